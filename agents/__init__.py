@@ -1,0 +1,1 @@
+"""What an agent is: its config, its history and the resources it refers to."""

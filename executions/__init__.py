@@ -1,0 +1,1 @@
+"""What agents did: the engine, and everything that starts or follows its work."""
