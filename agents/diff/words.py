@@ -56,7 +56,7 @@ class Marker:
         old_spans = _spans(old[:head], left, [e[:2] for e in found], old[len(old) - tail :])
         new_spans = _spans(new[:head], right, [e[2:4] for e in found], new[len(new) - tail :])
         kept = sum(len(span.text) for span in old_spans if not span.changed)
-        if kept < MIN_KEPT * min(len(old), len(new)):
+        if kept < MIN_KEPT * min(len(old), len(new)) or bool(old.strip()) != bool(new.strip()):
             return unmarked(old), unmarked(new)
         return old_spans, new_spans
 

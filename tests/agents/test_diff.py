@@ -45,10 +45,13 @@ def test_a_list_of_names_is_one_change():
     assert (change.added, change.removed, change.kept) == (["c"], ["a"], ["b"])
 
 
+def unfolded(before, rows):
+    for row in rows:
+        yield from unfolded(before, unfold(before, row)) if isinstance(row, Fold) else [row]
+
+
 def assert_rebuilds(before, after):
-    rows = []
-    for row in side_by_side(before, after).rows:
-        rows += unfold(before, row) if isinstance(row, Fold) else [row]
+    rows = list(unfolded(before, side_by_side(before, after).rows))
     for side, text in (("before", before), ("after", after)):
         rebuilt = []
         for cell in filter(None, (getattr(row, side) for row in rows)):
