@@ -1,0 +1,1 @@
+"""One request to a model: no database, and no retries of its own."""

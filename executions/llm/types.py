@@ -1,0 +1,87 @@
+"""What goes to a model and what comes back. Light enough for web processes to import."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """One model at one provider. Prices are in dollars per million tokens."""
+
+    provider: str
+    kind: Literal["openai", "anthropic"]
+    base_url: str
+    api_key: str = field(repr=False)
+    model: str
+    input_price: Decimal | None = None
+    output_price: Decimal | None = None
+
+
+class UserMessage(TypedDict):
+    role: Literal["user"]
+    text: str
+
+
+class ToolCall(TypedDict):
+    id: str
+    name: str
+    arguments: str  # As the model wrote them, so not always JSON.
+
+
+class AssistantMessage(TypedDict):
+    role: Literal["assistant"]
+    text: str
+    toolCalls: list[ToolCall]
+    native: NotRequired[dict[str, Any]]  # Reasoning and signatures that the model wants back.
+
+
+class ToolMessage(TypedDict):
+    role: Literal["tool"]
+    toolCallId: str
+    name: str
+    text: str
+    isError: bool
+
+
+Message = UserMessage | AssistantMessage | ToolMessage
+Finish = Literal["stop", "length", "refused"]
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: AssistantMessage
+    finish: Finish
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: Decimal | None
+
+
+class ModelError(Exception):
+    """A failed request.
+
+    ``summary`` is in our own words and survives redaction. ``detail`` is in the provider's, may
+    quote content, and so is no part of ``str(error)``.
+    """
+
+    def __init__(
+        self,
+        code: str,
+        summary: str,
+        detail: str = "",
+        retryable: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(summary)
+        self.code = code
+        self.summary = summary
+        self.detail = detail
+        self.retryable = retryable
+        self.retry_after = retry_after

@@ -1,0 +1,208 @@
+"""A scripted model that speaks OpenAI's and Anthropic's streaming formats.
+
+    model = ScriptedModel()
+    with serve(model) as url:  # The provider's base URL is f"{url}/v1", for both kinds.
+        model.script(call("docs__search", q="x"), say("Found it."))
+        model.script(fail(429, retry_after=2), say("Hi"), model="fallback")
+        model.respond(lambda request: say(request.last.upper()), model="echo")
+
+Every reply takes the options of ``Step``, as in ``say("Hi", delay=1, usage=None)``.
+As a process, for benchmarks: ``python -m tests.peers.model --delay 1`` prints its URL.
+"""
+
+import argparse
+import asyncio
+import itertools
+import json
+import threading
+import time
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from tests.peers import model_wire
+from tests.peers.server import serve
+
+_call_numbers = itertools.count(1)
+
+
+@dataclass
+class Step:
+    text: str = ""
+    calls: list = field(default_factory=list)  # Of (id, name, raw arguments).
+    finish: str | None = "stop"  # Or "length", "refused"; None ends the stream early.
+    usage: tuple | None = (10, 5)  # Input and output tokens.
+    thinking: str = ""
+    delay: float = 0  # Seconds before the answer starts.
+    hold: threading.Event | None = None  # Don't answer until it is set.
+    pause: threading.Event | None = None  # Stop after the first word until it is set.
+    stream_error: str = ""  # Sent as an error event, after the text.
+    response: Response | None = None  # Sent instead of a stream.
+
+
+def say(text, **options):
+    """Reply with text; anything else is sent as JSON."""
+    return Step(text if isinstance(text, str) else json.dumps(text), **options)
+
+
+def call(name, /, **arguments):
+    """Call a tool. For options, wrap it: ``calls(call("a"), delay=1)``."""
+    return raw_call(name, json.dumps(arguments))
+
+
+def raw_call(name, arguments, *, id=None, **options):
+    return Step(
+        calls=[(f"call_{next(_call_numbers)}" if id is None else id, name, arguments)], **options
+    )
+
+
+def calls(*steps, **options):
+    return Step(calls=[one for step in steps for one in step.calls], **options)
+
+
+def cut_off(text="Half an ans", **options):
+    """A reply that reached the token limit."""
+    return Step(text, finish="length", **options)
+
+
+def drop(text="Half an ans", **options):
+    """A stream that ends before the reply does."""
+    return Step(text, finish=None, **options)
+
+
+def refuse(text="", **options):
+    return Step(text, finish="refused", **options)
+
+
+def empty(**options):
+    return Step(**options)
+
+
+def fail(status, message="Scripted failure.", *, retry_after=None, **options):
+    headers = {} if retry_after is None else {"retry-after": str(retry_after)}
+    body = {"type": "error", "error": {"type": "error", "message": message}}
+    return Step(response=JSONResponse(body, status, headers), **options)
+
+
+def too_long(**options):
+    return fail(400, "This model's maximum context length is 4096 tokens.", **options)
+
+
+def raw(body, content_type="text/html", *, status=200, headers=None, **options):
+    return Step(response=Response(body, status, headers, content_type), **options)
+
+
+@dataclass
+class ModelRequest:
+    kind: str
+    raw: bytes
+    body: dict
+    headers: dict
+    model: str
+    system: str
+    messages: list  # Of {role, text}, with toolCalls, or toolCallId, where they apply.
+    tools: list  # Names.
+    at: float = field(default_factory=time.time)
+
+    @property
+    def last(self):
+        return self.messages[-1]["text"]
+
+    @property
+    def tool_results(self):
+        return [message["text"] for message in self.messages if message["role"] == "tool"]
+
+
+class ScriptedModel:
+    """An ASGI app. With an ``api_key``, it refuses any other."""
+
+    def __init__(self, api_key=None):
+        self.api_key = api_key
+        self.reset()
+
+    def reset(self):
+        self.requests = []
+        self._scripts = defaultdict(deque)
+        self._responders = {}
+
+    def script(self, *steps, model=None):
+        """Queue replies (or functions of the request) for one model id, or for any."""
+        self._scripts[model].extend(steps)
+
+    def respond(self, step, *, model=None):
+        """Answer with this reply (or function of the request) whenever no script is left."""
+        self._responders[model] = step
+
+    def requests_to(self, model):
+        return [request for request in self.requests if request.model == model]
+
+    def wait_for_requests(self, count=1, timeout=15):
+        deadline = time.monotonic() + timeout
+        while len(self.requests) < count:
+            assert time.monotonic() < deadline, f"Got {len(self.requests)} of {count} requests."
+            time.sleep(0.005)
+        return self.requests[count - 1]
+
+    async def __call__(self, scope, receive, send):
+        if scope["type"] == "http":
+            response = await self._answer(Request(scope, receive))
+            await response(scope, receive, send)
+
+    async def _answer(self, http):
+        key = http.headers.get("x-api-key") or http.headers.get("authorization", "")[7:]
+        if self.api_key is not None and key != self.api_key:
+            return fail(401, f"Incorrect API key provided: {key}").response
+        if http.url.path == "/v1/models":
+            names = sorted({*self._scripts, *self._responders} - {None}) or ["scripted"]
+            return JSONResponse({"object": "list", "data": [{"id": name} for name in names]})
+        kind = {"/v1/chat/completions": "openai", "/v1/messages": "anthropic"}.get(http.url.path)
+        if kind is None:
+            return fail(404, "No such route.").response
+        content = await http.body()
+        body = json.loads(content)
+        view = model_wire.READERS[kind](body)
+        request = ModelRequest(kind, content, body, dict(http.headers), body["model"], *view)
+        if problem := model_wire.problem(request):
+            self.requests.append(request)
+            return fail(400, problem).response
+        step = self._next_step(request)
+        self.requests.append(request)
+        await asyncio.sleep(step.delay)
+        await _wait(step.hold)
+        return step.response or StreamingResponse(
+            _stream(step, request), media_type="text/event-stream"
+        )
+
+    def _next_step(self, request):
+        for model in (request.model, None):
+            script = self._scripts.get(model)
+            if step := script.popleft() if script else self._responders.get(model):
+                return step(request) if callable(step) else step
+        return fail(400, f"The script for {request.model} has run out.")
+
+
+async def _wait(event):
+    while event and not event.is_set():
+        await asyncio.sleep(0.005)
+
+
+async def _stream(step, request):
+    for event in model_wire.WRITERS[request.kind](step, request.model):
+        if event is model_wire.AFTER_WORD:
+            await _wait(step.pause)
+        else:
+            yield event
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Answer every request with the same text.")
+    parser.add_argument("--delay", type=float, default=0)
+    parser.add_argument("--text", default="Hello from the scripted model.")
+    arguments = parser.parse_args()
+    scripted = ScriptedModel()
+    scripted.respond(say(arguments.text, delay=arguments.delay))
+    with serve(scripted) as url:
+        print(f"{url}/v1", flush=True)
+        threading.Event().wait()
