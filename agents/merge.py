@@ -83,7 +83,7 @@ class _Merger:
         old, my_items, their_items = (_items(path, side) for side in sides)
         if old is not None and my_items is not None and their_items is not None:
             return self.items(path, old, my_items, their_items)
-        conflict = Conflict(path, *(None if side is ABSENT else side for side in sides))
+        conflict = Conflict(path, _or_none(base), _or_none(mine), _or_none(theirs))
         return theirs if self.takes_theirs(conflict) else mine
 
     def keys(
@@ -150,6 +150,10 @@ class _Merger:
                 return with_lf(replacement).split("\n") if replacement else []
         self.conflicts.append(conflict)
         return hunk.mine
+
+
+def _or_none(value: Any) -> Any:
+    return None if value is ABSENT else value
 
 
 def _is_divisible(path: Path, *sides: Any) -> bool:
