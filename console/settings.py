@@ -87,3 +87,15 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+
+# Logging
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "loggers": {
+        # These quote URLs, headers and payloads, even in errors. "client" is the MCP SDK's session.
+        name: {"level": "CRITICAL"}
+        for name in ("httpx2", "httpcore2", "mcp", "client")
+    },
+}

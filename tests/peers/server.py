@@ -13,7 +13,7 @@ import uvicorn
 def serve(app, **options):
     """Yield the app's base URL, such as ``http://127.0.0.1:41234``. Options go to uvicorn."""
     config = uvicorn.Config(
-        app, log_config=None, access_log=False, ws="none", backlog=2048, **options
+        app, log_config=None, log_level="error", ws="none", backlog=2048, **options
     )
     server = _Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:

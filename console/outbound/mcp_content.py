@@ -1,0 +1,41 @@
+"""The SDK's tools and results, reduced to what a model is given."""
+
+import json
+
+from mcp import types
+
+from console.outbound.types import McpResult, McpTool
+
+
+def tool_from(tool: types.Tool) -> McpTool:
+    hints = tool.annotations or types.ToolAnnotations()
+    return McpTool(
+        name=tool.name,
+        description=tool.description or "",
+        # Some providers refuse an object schema that has no properties.
+        input_schema=tool.input_schema | {"properties": tool.input_schema.get("properties") or {}},
+        read_only=bool(hints.read_only_hint),
+        idempotent=bool(hints.idempotent_hint),
+    )
+
+
+def result_from(result: types.CallToolResult) -> McpResult:
+    parts = [text for block in result.content if (text := _as_text(block))]
+    # A server that sends both is meant to say the same in each.
+    has_text = any(isinstance(block, types.TextContent) and block.text for block in result.content)
+    if result.structured_content is not None and not has_text:
+        parts.append(json.dumps(result.structured_content, ensure_ascii=False))
+    return McpResult("\n".join(parts) or "[The tool returned no content]", result.is_error)
+
+
+def _as_text(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent():
+            return block.text
+        case types.ImageContent() | types.AudioContent():
+            return f"[{block.type.capitalize()} ({block.mime_type}), not shown]"
+        case types.ResourceLink():
+            return f"[Link to {block.name}: {block.uri}]"
+        case types.EmbeddedResource(resource=types.TextResourceContents() as resource):
+            return f"[Resource {resource.uri}]\n{resource.text}"
+    return f"[Binary resource {block.resource.uri}, not shown]"
