@@ -19,6 +19,7 @@ DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///greenroom")}
 SEALING_KEYS = env.list("GREENROOM_SEALING_KEYS", default=[])
 SECRET_KEY = "replaced-by-a-key-derived-from-the-sealing-keys"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1"]
+TRUSTED_PROXY_COUNT = env.int("GREENROOM_TRUSTED_PROXIES", default=0)
 ALLOWED_NETWORKS = env.list("GREENROOM_ALLOWED_NETWORKS", default=[])
 
 # Application
@@ -32,9 +33,12 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",
     "pgtrigger",
     "template_partials",
     "console",
+    "console.access",
+    "console.audit",
 ]
 
 MIDDLEWARE = [
@@ -43,6 +47,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "console.api.envelope.envelope_middleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -54,6 +59,21 @@ WSGI_APPLICATION = "console.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
+
+API_ROUTERS = [
+    "console.audit.api.router",
+]
+
+# Sign-in
+
+AUTH_USER_MODEL = "access.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
 
 # Pages
 

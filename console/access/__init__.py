@@ -1,0 +1,1 @@
+"""Who may do what: projects, members, roles, API keys and sign-in."""

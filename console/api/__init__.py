@@ -1,0 +1,1 @@
+"""What every API route shares: key authentication, parsing and the error envelope."""

@@ -1,0 +1,50 @@
+"""Reading and writing JSON bodies."""
+
+import json
+from typing import Any
+
+from django.http import HttpRequest
+from ninja.parser import Parser
+from ninja.renderers import JSONRenderer
+
+from console.errors import Invalid, Malformed, TooLarge
+from console.text import MAX_NESTING, require_storable
+
+MEGABYTE = 1024 * 1024
+MAX_BODY = 12 * MEGABYTE
+MAX_UPLOAD = 25 * MEGABYTE
+
+
+def check_request(request: HttpRequest) -> None:
+    """Refuse an unusable address, or an oversized body before any of it is read."""
+    assert request.resolver_match
+    require_storable(request.GET.dict() | request.resolver_match.kwargs)
+    limit = MAX_UPLOAD if request.content_type == "multipart/form-data" else MAX_BODY
+    length = request.headers.get("Content-Length", "")
+    if length.isdecimal() and int(length) > limit:
+        raise TooLarge(f"Send a body of at most {limit // MEGABYTE} MB.")
+    if not length and "Transfer-Encoding" in request.headers:
+        raise Malformed("request.malformed", "Send the body with a Content-Length, not in chunks.")
+
+
+def parse_json(body: bytes) -> Any:
+    try:
+        data = json.loads(body)
+    except RecursionError:
+        raise Invalid({"": f"Nest no deeper than {MAX_NESTING} levels."}) from None
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise Malformed("request.malformed", f"Send JSON. {error.msg}: {where}.") from None
+    except ValueError:
+        raise Malformed("request.malformed", "Send JSON, in UTF-8.") from None
+    require_storable(data)
+    return data
+
+
+class StorableParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return parse_json(request.body)
+
+
+class ReadableRenderer(JSONRenderer):
+    json_dumps_params = {"ensure_ascii": False}

@@ -1,0 +1,103 @@
+"""Writing entries, and checking that none was changed since."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC
+
+from django.db import transaction
+from django.db.models import F, Model
+from django.utils import timezone
+
+from console.access.actor import Actor
+from console.access.models import User
+from console.audit.models import SIGN_INS, Chain, Entry
+from console.sealing import hmac_key, keyed_hash
+
+Detail = str | int | bool | list[str] | None
+
+
+def record(actor: Actor, action: str, target: Model, /, **details: Detail) -> Entry:
+    """Call this last in an action's transaction: it locks the project's chain until the commit.
+
+    `action` reads `thing.verb_in_the_past`. Details hold no secret and no execution content.
+    """
+    return _append(
+        Entry(
+            chain_id=actor.project.id,
+            actor_kind=actor.kind,
+            actor_id=actor.id,
+            actor_name=actor.name,
+            address=actor.address or "",
+            action=action,
+            target_id=target.pk,
+            target_name=str(target),
+            details=details,
+        )
+    )
+
+
+@transaction.atomic
+def record_sign_in(action: str, *, user: User | None, address: str | None) -> Entry:
+    """An unknown address isn't written down: it may be a password in the wrong field."""
+    return _append(
+        Entry(
+            chain_id=SIGN_INS,
+            actor_kind="member",
+            actor_id=user.id if user else "",
+            actor_name=user.email if user else "Unknown address",
+            address=address or "",
+            action=action,
+        )
+    )
+
+
+def _append(entry: Entry) -> Entry:
+    key = hmac_key("audit")
+    chain, _ = Chain.objects.select_for_update().get_or_create(id=entry.chain_id)
+    entry.number = chain.length + 1
+    entry.at = timezone.now()
+    entry.mac = _mac(key, chain.head, entry)
+    entry.save()
+    Chain.objects.filter(id=chain.id).update(length=entry.number, head=entry.mac)
+    return entry
+
+
+def _mac(key: bytes, previous: str, entry: Entry) -> str:
+    facts = [
+        previous,
+        entry.chain_id,
+        entry.number,
+        entry.at.astimezone(UTC).isoformat(),
+        [entry.actor_kind, entry.actor_id, entry.actor_name, entry.address],
+        [entry.action, entry.target_id, entry.target_name],
+        entry.details,
+    ]
+    return keyed_hash(key, json.dumps(facts, sort_keys=True))
+
+
+@dataclass(frozen=True)
+class Break:
+    number: int
+    reason: str
+
+
+def first_break(chain: Chain, *, after: int = 0) -> Break | None:
+    """The first entry that isn't as it was written. With `after`, earlier ones are trusted."""
+    key = hmac_key("audit")
+    entries = chain.entries.order_by("number")
+    previous = entries.filter(number=after).values_list("mac", flat=True).first() or ""
+    expected = after + 1
+    for entry in entries.filter(number__range=(expected, chain.length)).iterator():
+        if entry.number != expected:
+            break
+        if entry.mac != _mac(key, previous, entry):
+            return Break(expected, "was altered")
+        previous, expected = entry.mac, expected + 1
+    if expected <= chain.length:
+        return Break(expected, "is missing")
+    if previous != chain.head:
+        return Break(chain.length, "is not the chain's head")
+    # Compared with the head as it is now, since entries may have been added during the walk.
+    if stray := entries.filter(number__gt=F("chain__length")).first():
+        return Break(stray.number, "lies beyond the chain's head")
+    return None

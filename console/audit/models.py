@@ -1,0 +1,47 @@
+from django.db import models
+
+from console.triggers import append_only
+
+SIGN_INS = "sign-ins"
+
+
+class Chain(models.Model):
+    """The head of one chain of entries: a project's, under its id, or that of sign-ins."""
+
+    id = models.CharField(primary_key=True, max_length=40)
+    length = models.PositiveBigIntegerField(default=0)
+    head = models.CharField(max_length=64, blank=True)
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Entry(models.Model):
+    """Names are copied in, so that an entry outlives renaming and removal."""
+
+    chain = models.ForeignKey(Chain, models.PROTECT, related_name="entries", db_index=False)
+    number = models.PositiveBigIntegerField()
+    at = models.DateTimeField()
+    actor_kind = models.CharField(max_length=10)
+    actor_id = models.CharField(max_length=40, blank=True)
+    actor_name = models.TextField()
+    address = models.CharField(max_length=45, blank=True)
+    action = models.CharField(max_length=64)
+    target_id = models.CharField(max_length=40, blank=True)
+    target_name = models.TextField(blank=True)
+    details = models.JSONField(default=dict)
+    mac = models.CharField("HMAC", max_length=64)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [
+            models.UniqueConstraint(fields=["chain", "number"], name="entry_number_is_unique")
+        ]
+        indexes = [
+            models.Index(fields=["chain", "target_id", "number"], name="entry_by_target"),
+            models.Index(fields=["chain", "action", "number"], name="entry_by_action"),
+        ]
+        triggers = [append_only()]
+
+    def __str__(self) -> str:
+        return f"{self.number}: {self.action}"

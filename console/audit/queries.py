@@ -1,0 +1,28 @@
+from django.db.models import Q, QuerySet
+from pydantic import AwareDatetime, Field
+
+from console.audit.models import Entry
+from console.paging import ListQuery
+
+
+class AuditQuery(ListQuery):
+    actor: str = Field(default="", description="An id, or part of a name.")
+    action: str = Field(default="", description="Such as `agent.updated`, or `agent` for all.")
+    target: str = Field(default="", description="An id, or part of a name.")
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+
+
+def find_entries(chain_id: str, query: AuditQuery) -> QuerySet[Entry]:
+    entries = Entry.objects.filter(chain=chain_id)
+    if query.actor:
+        entries = entries.filter(Q(actor_id=query.actor) | Q(actor_name__icontains=query.actor))
+    if query.action:
+        entries = entries.filter(Q(action=query.action) | Q(action__startswith=f"{query.action}."))
+    if query.target:
+        entries = entries.filter(Q(target_id=query.target) | Q(target_name__icontains=query.target))
+    if query.since:
+        entries = entries.filter(at__gte=query.since)
+    if query.until:
+        entries = entries.filter(at__lt=query.until)
+    return entries

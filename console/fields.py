@@ -1,0 +1,21 @@
+"""Model fields that Django lacks."""
+
+import json
+from typing import Any
+
+from django.db import models
+
+
+class OrderedJSONField(models.TextField):  # type: ignore[type-arg]
+    """JSON kept as text, because `jsonb` would reorder keys and respell numbers."""
+
+    def from_db_value(self, value: str | None, *_: object) -> Any:
+        return None if value is None else json.loads(value)
+
+    def get_prep_value(self, value: Any) -> str | None:
+        if value is None:
+            return None
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+    def to_python(self, value: Any) -> Any:
+        return value

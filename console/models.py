@@ -1,0 +1,24 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Secret(models.Model):
+    """One sealed value. Only `console.sealing` reads or writes its ciphertext."""
+
+    holder = models.CharField(max_length=64)
+    scope = models.TextField(blank=True)
+    origin = models.TextField(blank=True)
+    name = models.TextField()
+    ciphertext = models.BinaryField()
+    sealed_at = models.DateTimeField(default=timezone.now)
+    sealed_by = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["holder", "scope", "origin", "name"], name="secret_one_value_a_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} of {self.holder}"

@@ -1,0 +1,90 @@
+"""The pydantic bases of everything that enters or leaves as camelCase JSON."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from console.errors import Invalid
+from console.text import require_storable
+
+MAX_PROBLEMS = 50
+PLAIN_WORDS = {
+    "missing": "This field is required.",
+    "extra_forbidden": "There is no such field.",
+    "model_type": "Input should be an object.",
+    "model_attributes_type": "Input should be an object.",
+    "dict_type": "Input should be an object.",
+}
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Shape(BaseModel):
+    """Input: strict about types and unknown fields. Build one from a dict with `parse`."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        serialize_by_alias=True,
+        extra="forbid",
+        strict=True,
+        allow_inf_nan=False,
+        hide_input_in_errors=True,
+    )
+
+    def sent(self, field: str) -> bool:
+        return field in self.model_fields_set
+
+
+class Output(BaseModel):
+    """A response, read from the attributes of a model or built by its Python names."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        serialize_by_alias=True,
+        validate_by_name=True,
+        from_attributes=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+def omitted(**constraints: Any) -> Any:
+    """The default of a field that may be left out but can't be null. It reads as None."""
+    return Field(default=None, exclude_if=lambda value: value is None, **constraints)
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("This can't be blank.")
+    return text
+
+
+Name = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(_not_blank)]
+Id = Annotated[str, Field(min_length=1, max_length=256)]
+Number = Annotated[int, Field(ge=1, lt=2**31)]
+Metadata = Annotated[
+    dict[Name, Annotated[str, Field(max_length=2048)]],
+    Field(max_length=64),
+]
+
+
+def parse(shape: type[M], data: Any) -> M:
+    """Validate as the API does, for pages and commands."""
+    require_storable(data)
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
+
+
+def invalid(errors: Iterable[Mapping[str, Any]]) -> Invalid:
+    """Pydantic's errors by dotted path, without the input, which may be a secret."""
+    messages: dict[str, str] = {}
+    for error in errors:
+        path = ".".join(str(part) for part in error["loc"] if part != "[key]")
+        message = PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ")
+        messages.setdefault(path, message if message.endswith(".") else f"{message}.")
+        if len(messages) == MAX_PROBLEMS:
+            break
+    return Invalid(messages)

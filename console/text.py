@@ -1,0 +1,45 @@
+"""What PostgreSQL and JSON can't hold: refused from callers, replaced from models and tools."""
+
+import math
+import re
+from typing import Any, TypeVar, cast
+
+from console.errors import Invalid
+
+MAX_NESTING = 64
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+T = TypeVar("T")
+
+
+def storable(value: T) -> T:
+    """A copy of a JSON value, with U+FFFD for each NUL and lone surrogate."""
+    match value:
+        case str():
+            return cast(T, UNSTORABLE.sub("\ufffd", value))
+        case list():
+            return cast(T, [storable(item) for item in value])
+        case dict():
+            return cast(T, {storable(key): storable(item) for key, item in value.items()})
+    return value
+
+
+def require_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
+    """Refuse a JSON value that couldn't be stored as it is, naming the field."""
+    problem = None
+    match value:
+        case str() if UNSTORABLE.search(value):
+            problem = "Remove the NUL character or lone surrogate."
+        case float() if not math.isfinite(value):
+            problem = "Use a finite number."
+        case list() | dict() if len(path) >= MAX_NESTING:
+            problem = f"Nest no deeper than {MAX_NESTING} levels."
+        case list():
+            for index, item in enumerate(value):
+                require_storable(item, (*path, index))
+        case dict():
+            for key, item in value.items():
+                require_storable(key, (*path, key))
+                require_storable(item, (*path, key))
+    if problem:
+        raise Invalid({storable(".".join(map(str, path))): problem})
