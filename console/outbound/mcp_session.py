@@ -12,10 +12,12 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
 from console.outbound.client import http_client
+from console.outbound.failures import place
 from console.outbound.mcp_transport import McpTransport
-from console.outbound.types import Credentials
+from console.outbound.types import Credentials, OutboundError
 
 CLIENT_INFO = Implementation(name="greenroom", version="1")
+HANDSHAKE_SECONDS = 20
 GOODBYE_SECONDS = 1
 
 
@@ -50,7 +52,10 @@ class McpSession:
 
     async def _hold(self, url: httpx2.URL, credentials: Credentials | None) -> None:
         try:
-            async with http_client(McpTransport(credentials)) as http:
+            async with (
+                http_client(McpTransport(credentials)) as http,
+                asyncio.timeout(HANDSHAKE_SECONDS) as deadline,
+            ):
                 transport = streamable_http_client(
                     str(url),
                     http_client=http,
@@ -61,8 +66,12 @@ class McpSession:
                 async with Client(
                     transport, client_info=CLIENT_INFO, validate_tool_results=False, cache=None
                 ) as client:
+                    deadline.reschedule(None)
                     self._settle(client)
                     await self._closing.wait()
+        except TimeoutError:
+            late = f"The MCP server at {place(url)} did not answer within {HANDSHAKE_SECONDS} s."
+            self._settle(OutboundError("mcp.unreachable", late))
         except Exception as error:
             # After the handshake, the SDK itself fails the calls that are under way.
             self._settle(_first_leaf(error))

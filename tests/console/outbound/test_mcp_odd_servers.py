@@ -171,3 +171,14 @@ async def test_a_failed_handshake_names_its_cause(reply, timeout, words):
         async with McpConnection(peer.url) as server:
             with pytest.raises(OutboundError, match=words):
                 await server.list_tools(timeout)
+
+
+async def test_a_handshake_that_hangs_is_given_up_and_tried_afresh(monkeypatch):
+    with receiver(Reply(delay=60), default=Reply(401)) as peer:
+        async with McpConnection(peer.url) as server:
+            with monkeypatch.context() as patch:
+                patch.setattr("console.outbound.mcp_session.HANDSHAKE_SECONDS", 0.5)
+                with pytest.raises(OutboundError, match="did not answer"):
+                    await server.call_tool("a", {}, 30)
+            with pytest.raises(OutboundError, match="HTTP 401"):
+                await server.call_tool("a", {}, 30)
