@@ -1,5 +1,6 @@
 """Safe for production as they stand. Everything that varies comes from the environment."""
 
+from ipaddress import ip_network
 from pathlib import Path
 
 import django_stubs_ext
@@ -20,7 +21,10 @@ SEALING_KEYS = env.list("GREENROOM_SEALING_KEYS", default=[])
 SECRET_KEY = "replaced-by-a-key-derived-from-the-sealing-keys"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1"]
 TRUSTED_PROXY_COUNT = env.int("GREENROOM_TRUSTED_PROXIES", default=0)
-ALLOWED_NETWORKS = env.list("GREENROOM_ALLOWED_NETWORKS", default=[])
+ALLOWED_NETWORKS = [  # Parsed here, so that a typing mistake stops the start and not a request.
+    str(ip_network(network.strip(), strict=False))
+    for network in env.list("GREENROOM_ALLOWED_NETWORKS", default=[])
+]
 
 # Application
 
