@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from django.core import signing
 from django.db.models import Model, QuerySet
@@ -46,10 +46,6 @@ class Listing(Output, Generic[T]):
 
     data: list[T]
     next_cursor: str | None
-
-    @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
-        return f"{params[0].__name__.removesuffix('Response')}List"
 
 
 def paginate(rows: QuerySet[Row], query: ListQuery, *, scope: str, order: str = "-pk") -> Page[Row]:

@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "console",
     "console.access",
     "console.audit",
+    "agents",
 ]
 
 MIDDLEWARE = [
@@ -65,6 +66,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 API_ROUTERS = [
+    "agents.api.routes.router",
     "console.audit.api.router",
 ]
 

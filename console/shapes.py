@@ -49,9 +49,27 @@ class Output(BaseModel):
     )
 
 
+def _refuse_null(value: Any) -> Any:
+    if value is None:
+        raise ValueError("Leave this field out instead of sending null.")
+    return value
+
+
+def _without_null(schema: dict[str, Any]) -> None:
+    schema.pop("default", None)
+    schema.update(schema.pop("anyOf")[0])
+
+
 def omitted(**constraints: Any) -> Any:
-    """The default of a field that may be left out but can't be null. It reads as None."""
-    return Field(default=None, exclude_if=lambda value: value is None, **constraints)
+    """The default of an `X | None` field that may be left out, but can't be sent as null."""
+    field: Any = Field(
+        default=None,
+        exclude_if=lambda value: value is None,
+        json_schema_extra=_without_null,
+        **constraints,
+    )
+    field.metadata.append(AfterValidator(_refuse_null))
+    return field
 
 
 def _not_blank(text: str) -> str:

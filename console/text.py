@@ -1,13 +1,17 @@
-"""What PostgreSQL and JSON can't hold: refused from callers, replaced from models and tools."""
+"""Text from outside: making it storable, and comparable."""
 
 import math
 import re
+import unicodedata
 from typing import Any, TypeVar, cast
 
 from console.errors import Invalid
 
 MAX_NESTING = 64
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+ACCENTS = re.compile("[\u0300-\u036f]")
+STROKED_LETTERS = str.maketrans("øłđħı", "oldhi")
 
 T = TypeVar("T")
 
@@ -43,3 +47,9 @@ def require_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
                 require_storable(item, (*path, key))
     if problem:
         raise Invalid({storable(".".join(map(str, path))): problem})
+
+
+def fold(text: str) -> str:
+    """Without case and accents, for searching."""
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFC", ACCENTS.sub("", decomposed)).translate(STROKED_LETTERS)

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, AnyHttpUrl, Field, ValidationError
 
+MAX_HEADERS = 32
 HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]{1,128}")
 HEADER_VALUE = re.compile(r"[\t\x20-\x7e]+")
 CONNECTION_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "upgrade"}
@@ -78,7 +79,7 @@ Url = Annotated[str, Field(max_length=2048), AfterValidator(_check_url)]
 HeaderName = Annotated[str, AfterValidator(_check_header_name)]
 Headers = Annotated[
     dict[str, Annotated[str, Field(max_length=8192)]],
-    Field(max_length=32, repr=False),
+    Field(max_length=MAX_HEADERS),
     AfterValidator(_check_headers),
 ]
 HostPatterns = Annotated[

@@ -1,5 +1,6 @@
 """What ninja's OpenAPI document lacks: the project's id, the errors, and camelCase paths."""
 
+import json
 import re
 from typing import Any
 
@@ -15,7 +16,9 @@ ERROR = {
 }
 
 
-def complete(document: dict[str, Any]) -> None:
+def complete(draft: dict[str, Any]) -> dict[str, Any]:
+    named = re.sub(r"Listing_(\w+?)(Response)?_", r"\1List", json.dumps(draft, default=str))
+    document: dict[str, Any] = json.loads(named)
     error = ErrorResponse.model_json_schema(ref_template=SCHEMAS + "{model}", mode="serialization")
     document["components"]["schemas"] |= error.pop("$defs") | {"ErrorResponse": error}
     document["paths"] = {
@@ -29,3 +32,4 @@ def complete(document: dict[str, Any]) -> None:
                     parameter["name"] = to_camel(parameter["name"])
             operation["parameters"].insert(0, PROJECT_ID)
             operation["responses"]["default"] = ERROR
+    return document

@@ -39,9 +39,7 @@ class Api(NinjaAPI):
         return to_camel(operation.view_func.__name__)
 
     def get_openapi_schema(self, **options: Any) -> Any:
-        document = super().get_openapi_schema(**options)
-        openapi.complete(document)
-        return document
+        return openapi.complete(super().get_openapi_schema(**options))
 
 
 api = Api(

@@ -1,0 +1,17 @@
+from django.db import transaction
+from django.utils import timezone
+
+from agents.models import Agent
+from agents.queries import lock_agent
+from console.access.actor import Actor
+from console.audit.log import record
+
+
+@transaction.atomic
+def archive(*, actor: Actor, agent_id: str) -> Agent:
+    agent = lock_agent(actor.project, agent_id)
+    if agent.archived_at is None:
+        agent.archived_at = timezone.now()
+        agent.save(update_fields=["archived_at"])
+        record(actor, "agent.archived", agent, version=agent.version)
+    return agent

@@ -1,0 +1,107 @@
+"""Creating and updating, and the one way in which a version comes to be."""
+
+from django.db import transaction
+
+from agents.actions.headers import record_rotations, write_headers
+from agents.config.definition import AgentConfig, Snapshot
+from agents.config.writes import AgentCreateRequest, AgentUpdateRequest, patched
+from agents.diff import changed_fields
+from agents.headers import header_place, live_snapshot, names_after
+from agents.models import Agent, AgentVersion, Origin
+from agents.queries import lock_agent
+from agents.references import ids_used_by, resolve
+from console.access.actor import Actor
+from console.audit.log import record
+from console.errors import Conflict
+from console.text import fold
+
+AUDIT_ACTIONS = {
+    Origin.CREATE: "agent.created",
+    Origin.UPDATE: "agent.updated",
+    Origin.RESTORE: "agent.restored",
+    Origin.DUPLICATE: "agent.duplicated",
+    Origin.IMPORT: "agent.imported",
+}
+
+
+@transaction.atomic
+def create(*, actor: Actor, write: AgentCreateRequest) -> Agent:
+    agent = Agent(project=actor.project)
+    config = plan(agent, {}, write)
+    write_headers(actor, agent, write.mcp_servers, config)
+    return publish(actor, agent, config, origin=Origin.CREATE, note=write.note)
+
+
+@transaction.atomic
+def update(*, actor: Actor, agent_id: str, write: AgentUpdateRequest) -> Agent:
+    agent = lock_for_edit(actor, agent_id, write.version)
+    current = live_snapshot(agent)
+    config = plan(agent, current, write)
+    rotations = write_headers(actor, agent, write.mcp_servers, config)
+    if config.model_dump() != current:
+        publish(actor, agent, config, origin=Origin.UPDATE, note=write.note)
+    record_rotations(actor, agent, rotations, note=write.note)
+    return agent
+
+
+def plan(agent: Agent, current: Snapshot, write: AgentCreateRequest) -> AgentConfig:
+    """The config that this write would publish, or its refusal. Writes nothing."""
+    config = patched(current, write)
+    for index, server in enumerate(write.mcp_servers):
+        sealed = header_place(agent.id, server.name, server.url).names()
+        names = names_after(server, sealed, path=f"mcpServers.{index}")
+        config.mcp_servers[index].header_keys = names
+    return resolve(agent, config, before=agent.current.config if current else None)
+
+
+def require_active(agent: Agent) -> None:
+    if agent.archived_at:
+        raise Conflict("agent.archived", "This agent is archived. Duplicate it to go on with it.")
+
+
+def lock_for_edit(actor: Actor, agent_id: str, expected: int) -> Agent:
+    agent = lock_agent(actor.project, agent_id)
+    require_active(agent)
+    if agent.version != expected:
+        raise Conflict(
+            "agent.version_conflict",
+            f"The agent is at version {agent.version}, not {expected}. "
+            "Read it again, and make your change on that.",
+            currentVersion=agent.version,
+        )
+    return agent
+
+
+def publish(
+    actor: Actor,
+    agent: Agent,
+    config: AgentConfig,
+    *,
+    origin: Origin,
+    note: str,
+    source: AgentVersion | None = None,
+) -> Agent:
+    """Append a checked config to a new or locked agent."""
+    previous = agent.current if agent.current_id else None
+    snapshot = config.model_dump()
+    changed = changed_fields(previous.snapshot, snapshot) if previous else []
+    agent.current = AgentVersion.objects.create(
+        agent=agent,
+        number=previous.number + 1 if previous else 1,
+        snapshot=snapshot,
+        changed_fields=changed,
+        note=note,
+        author_id=actor.id,
+        author_name=actor.name,
+        origin=origin,
+        source_agent_id=source and source.agent_id,
+        source_number=source and source.number,
+    )
+    if previous is None:
+        agent.created_at = agent.current.created_at
+    agent.name, agent.folded_name = config.name, fold(config.name)
+    agent.model, agent.uses = config.model, ids_used_by(config)
+    agent.save()
+    details = {"sourceAgentId": source.agent_id, "sourceVersion": source.number} if source else {}
+    record(actor, AUDIT_ACTIONS[origin], agent, version=agent.version, fields=changed, **details)
+    return agent

@@ -1,0 +1,54 @@
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from agents.config.parts import (
+    NOT_EMPTY,
+    Browser,
+    Defaults,
+    Ids,
+    McpServer,
+    ModelId,
+    ModelSettings,
+    Multiagent,
+    ToolName,
+    distinct,
+)
+from agents.toolset import ToolPermission
+from console.shapes import Metadata, Name, Shape
+
+MAX_NAME_LENGTH = 256
+MAX_PROMPT_LENGTH = 1_000_000
+
+# A config as it is stored, shown and compared: camelCase JSON with every field present.
+Snapshot = dict[str, Any]
+
+Server = TypeVar("Server", bound=McpServer)
+Servers = Annotated[
+    list[Server], Field(max_length=20), distinct("server name", lambda server: server.name)
+]
+
+
+class AgentConfig(Shape):
+    name: Name
+    model: ModelId
+    description: str = Field(default="", max_length=2048)
+    system: str = Field(default="", max_length=MAX_PROMPT_LENGTH)
+    model_settings: ModelSettings = ModelSettings()
+    tools: Annotated[list[ToolName], Field(max_length=100), distinct("tool")] = []
+    skills: Ids = []
+    serverless_tools: Ids = []
+    knowledge_bases: Ids = []
+    mcp_servers: Servers[McpServer] = []
+    tool_permissions: dict[ToolName, ToolPermission] = Field(default={}, max_length=1000)
+    metadata: Metadata = {}
+    defaults: Annotated[Defaults, NOT_EMPTY] | None = None
+    multiagent: Multiagent | None = None
+    browser: Annotated[Browser, NOT_EMPTY] | None = None
+
+    @property
+    def has_tools(self) -> bool:
+        """Of any origin."""
+        memory = self.defaults and self.defaults.resources
+        resources = self.skills or self.serverless_tools or self.knowledge_bases or memory
+        return bool(self.tools or self.mcp_servers or self.multiagent or resources)

@@ -1,0 +1,125 @@
+"""The fields of a config that have fields of their own."""
+
+import re
+from collections.abc import Callable, Hashable
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, Field, model_serializer
+
+from console.shapes import Id, Name, Number, Shape, omitted
+from console.urls_text import HeaderName, HostPatterns, Url
+
+T = TypeVar("T")
+
+
+def matching(pattern: str, advice: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
+
+def distinct(what: str, key: Callable[[Any], Hashable] = lambda item: item) -> AfterValidator:
+    def check(items: list[T]) -> list[T]:
+        if len({key(item) for item in items}) < len(items):
+            raise ValueError(f"Each {what} may appear only once.")
+        return items
+
+    return AfterValidator(check)
+
+
+ModelId = Annotated[
+    str,
+    Field(max_length=256, examples=["openai/gpt-5"]),
+    matching(r"[^/\s]+/\S+", "Write it as provider/model, such as openai/gpt-5."),
+]
+ServerName = Annotated[
+    str,
+    Field(max_length=64),
+    matching(
+        r"(?!.*__)[A-Za-z0-9][A-Za-z0-9_.-]*(?<!_)",
+        "Use letters, digits, dots, dashes and single underscores between them, without spaces.",
+    ),
+]
+ToolName = Annotated[str, Field(max_length=256), matching(r"\S+", "A tool's name has no spaces.")]
+Ids = Annotated[list[Id], Field(max_length=100), distinct("id")]
+
+
+class ModelSettings(Shape):
+    temperature: float | None = omitted(ge=0, le=2)
+    top_p: float | None = omitted(ge=0, le=1)
+    max_output_tokens: Number | None = omitted()
+    fallback_model: ModelId | None = omitted()
+
+
+class McpServer(Shape):
+    name: ServerName
+    url: Url
+    header_keys: list[HeaderName] = Field(default=[], max_length=100)
+
+
+class MemoryMount(Shape):
+    memory_store_id: Id
+    memory_store_name: Name
+    mode: Literal["read-only", "read-write"]
+
+
+MemoryMounts = Annotated[
+    list[MemoryMount],
+    Field(max_length=20),
+    distinct("memory store", lambda mount: mount.memory_store_id),
+]
+
+
+class Defaults(Shape):
+    """A field that is present is a choice, even null or []; an absent one is left open."""
+
+    environment_id: Id | None = None
+    vault_ids: Ids = []
+    resources: MemoryMounts = []
+
+    @model_serializer(mode="wrap")
+    def _keep_absent_fields_absent(self, serialize):  # type: ignore[no-untyped-def]
+        # A return annotation would replace this class in the OpenAPI document.
+        sent = {type(self).model_fields[name].alias for name in self.model_fields_set}
+        return {key: value for key, value in serialize(self).items() if key in sent}
+
+
+class RosterEntry(Shape):
+    agent_id: Id
+    version: Number | None = omitted(description="The current one if left out; pinned on write.")
+    role: Annotated[Name, Field(max_length=64)]
+    mode: Literal["foreground", "background"] = "foreground"
+    readonly: bool = False
+    model: ModelId | None = None
+
+
+class Budget(Shape):
+    max_delegations: int = Field(default=20, ge=0, le=1000)
+
+
+class Multiagent(Shape):
+    type: Literal["coordinator"]
+    roster: list[RosterEntry] = Field(min_length=1, max_length=20)
+    budget: Budget = Budget()
+
+
+class Viewport(Shape):
+    width: int = Field(ge=200, le=4096)
+    height: int = Field(ge=200, le=4096)
+
+
+class Browser(Shape):
+    allowed_hosts: HostPatterns | None = omitted()
+    viewport: Viewport | None = omitted()
+
+
+def _not_empty(part: Shape) -> Shape:
+    if not part.model_dump():
+        raise ValueError("Set at least one of its fields, or send null to clear it.")
+    return part
+
+
+NOT_EMPTY = AfterValidator(_not_empty)

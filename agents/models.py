@@ -1,0 +1,90 @@
+from datetime import datetime
+from functools import cached_property
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.utils import timezone
+
+from agents.config.definition import MAX_NAME_LENGTH, AgentConfig
+from console.access.models import Project
+from console.errors import NotFound
+from console.fields import OrderedJSONField
+from console.ids import id_field
+from console.triggers import append_only
+
+
+class Agent(models.Model):
+    """Points at its current version, and repeats only what lists filter on."""
+
+    id = id_field("agent")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="agents", db_index=False)
+    current = models.OneToOneField("AgentVersion", models.PROTECT, related_name="+")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    folded_name = models.TextField()
+    model = models.CharField(max_length=256)
+    uses = ArrayField(models.TextField(), help_text="The ids of its resources and subagents.")
+    created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "id"], name="agent_by_project"),
+            GinIndex(fields=["uses"], name="agent_by_use"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def version(self) -> int:
+        return self.current.number
+
+    @property
+    def updated_at(self) -> datetime:
+        return self.archived_at or self.current.created_at
+
+    def get_version(self, number: int) -> "AgentVersion":
+        try:
+            return self.versions.get(number=number)
+        except AgentVersion.DoesNotExist:
+            raise NotFound(
+                "agent.version_not_found", f"This agent has versions 1 to {self.version}."
+            ) from None
+
+
+class Origin(models.TextChoices):
+    CREATE = "create"
+    UPDATE = "update"
+    RESTORE = "restore"
+    DUPLICATE = "duplicate"
+    IMPORT = "import"
+
+
+class AgentVersion(models.Model):
+    """A whole config as it was published. Lists defer the snapshot, which may be megabytes."""
+
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField()
+    snapshot = OrderedJSONField()
+    changed_fields = ArrayField(models.TextField())
+    note = models.TextField(blank=True)
+    author_id = models.CharField(max_length=40)
+    author_name = models.TextField()
+    origin = models.CharField(max_length=10, choices=Origin)
+    source_agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
+    source_number = models.PositiveIntegerField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "number"], name="agent_version_is_unique")
+        ]
+        triggers = [append_only()]
+
+    def __str__(self) -> str:
+        return f"v{self.number}"
+
+    @cached_property
+    def config(self) -> AgentConfig:
+        return AgentConfig.model_validate(self.snapshot)

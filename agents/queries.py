@@ -1,0 +1,40 @@
+from typing import Literal
+
+from django.db.models import QuerySet
+from pydantic import Field
+
+from agents.models import Agent
+from console.access.models import Project
+from console.errors import NotFound
+from console.paging import ListQuery
+from console.text import fold
+
+
+class AgentQuery(ListQuery):
+    status: Literal["active", "archived", "all"] = "active"
+    name: str = Field(default="", description="Part of the name, ignoring case and accents.")
+
+
+def find_agents(project: Project, query: AgentQuery) -> QuerySet[Agent]:
+    agents = project.agents.select_related("current")
+    if query.status != "all":
+        agents = agents.filter(archived_at__isnull=query.status == "active")
+    if query.name:
+        agents = agents.filter(folded_name__contains=fold(query.name))
+    return agents
+
+
+def get_agent(project: Project, agent_id: str) -> Agent:
+    return _one(project.agents.select_related("current"), agent_id)
+
+
+def lock_agent(project: Project, agent_id: str) -> Agent:
+    # No join here: a writer that had to wait must read the version that the winner published.
+    return _one(project.agents.select_for_update(no_key=True), agent_id)
+
+
+def _one(agents: QuerySet[Agent], agent_id: str) -> Agent:
+    try:
+        return agents.get(id=agent_id)
+    except Agent.DoesNotExist:
+        raise NotFound("agent.not_found") from None

@@ -1,0 +1,34 @@
+"""The built-in tools, and which calls wait for a person."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+ToolPermission = Literal["always_allow", "always_ask"]
+ToolOrigin = Literal["built_in", "skills", "knowledge", "memory", "serverless", "mcp", "delegation"]
+
+BUILT_IN_TOOLS = {
+    "web_fetch": "Read a web page as Markdown",
+    "browser_open": "Open an address in a browser",
+    "browser_read": "Read the open page",
+    "browser_click": "Click on the open page",
+    "browser_type": "Type into the open page",
+    "browser_login": "Sign in with a vault's login",
+}
+
+
+def mcp_tool_name(server: str, tool: str) -> str:
+    return f"{server}__{tool}"
+
+
+def delegation_tool_name(role: str) -> str:
+    return f"delegate_to_{role}"
+
+
+def default_permission(tool: str, origin: ToolOrigin) -> ToolPermission:
+    return "always_ask" if origin == "mcp" or tool == "browser_login" else "always_allow"
+
+
+def permission_of(
+    tool: str, origin: ToolOrigin, overrides: Mapping[str, ToolPermission]
+) -> ToolPermission:
+    return overrides.get(tool) or default_permission(tool, origin)
