@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "console.access",
     "console.audit",
     "agents",
+    "agents.labels",
 ]
 
 MIDDLEWARE = [

@@ -1,0 +1,1 @@
+"""Names such as `production` that point at one version, and the approval of their moves."""
