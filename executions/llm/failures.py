@@ -65,7 +65,9 @@ def refusal(status: int, body: str, retry_after: str | None = None) -> ModelErro
 
 def presentable(error: ModelError, api_key: str) -> ModelError:
     """A copy that is safe to store: masked before it is cut, so no half of a key remains."""
-    detail = error.detail.replace(api_key, "[hidden]") if api_key else error.detail
+    detail = error.detail
+    if len(api_key) >= 4:  # Masking a stand-in such as "x" would garble every word.
+        detail = detail.replace(api_key, "[hidden]")
     if len(detail) > MAX_DETAIL:
         detail = f"{detail[:MAX_DETAIL]}…"
     return ModelError(

@@ -73,7 +73,13 @@ def _anthropic(endpoint: Endpoint) -> Model:
     from pydantic_ai.profiles import ModelProfile
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    client = AsyncAnthropic(
+    class Client(AsyncAnthropic):
+        def _process_response_data(self, *, data: object, **options: Any) -> Any:
+            return super()._process_response_data(data=_with_usage(data), **options)
+
+    client = Client(
+        # Later versions refuse temperature and top_p, and compatible servers know this one.
+        default_headers={"anthropic-version": "2023-06-01"},
         base_url=endpoint.base_url.rstrip("/").removesuffix("/v1"),
         api_key=_NO_KEY,
         max_retries=0,
@@ -82,3 +88,11 @@ def _anthropic(endpoint: Endpoint) -> Model:
     provider = AnthropicProvider(anthropic_client=client)
     profile = ModelProfile(json_schema_transformer=None)
     return AnthropicModel(endpoint.model, provider=provider, profile=profile)
+
+
+def _with_usage(event: object) -> object:
+    """Servers that imitate Anthropic may leave usage out, which pydantic-ai doesn't survive."""
+    if isinstance(event, dict) and event.get("type") in ("message_start", "message_delta"):
+        holder = event.get("message", event)
+        holder["usage"] = holder.get("usage") or {"input_tokens": 0, "output_tokens": 0}
+    return event

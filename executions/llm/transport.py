@@ -43,9 +43,15 @@ class _Transport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         kept = {name: value for name, value in request.headers.items() if name in _KEPT_HEADERS}
-        request.headers = httpx2.Headers(kept | self._headers)
         timeout = httpx2.Timeout(IDLE_SECONDS, connect=CONNECT_SECONDS)
-        request.extensions["timeout"] = timeout.as_dict()
+        # A copy, since an SDK may change its own request's timeouts while the reply streams.
+        request = httpx2.Request(
+            request.method,
+            request.url,
+            headers=kept | self._headers,
+            stream=request.stream,
+            extensions={"timeout": timeout.as_dict()},
+        )
         idle = self._idle.setdefault(asyncio.get_running_loop(), [])
         pool = idle.pop() if idle else httpx2.AsyncHTTPTransport(verify=self._tls, trust_env=False)
         try:
