@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.apps import apps
-
 from agents.config.definition import AgentConfig
 from agents.config.parts import Defaults, RosterEntry
 from agents.models import Agent, AgentVersion
+from agents.resources.catalog import kinds
+from agents.resources.providers.lookup import calls_tools
 from agents.toolset import BUILT_IN_TOOLS
 from console.access.models import Project
 from console.errors import Unprocessable
@@ -69,16 +69,16 @@ def resolve(agent: Agent, config: AgentConfig, *, before: AgentConfig | None = N
     _pin_roster(agent, roster_of(config))
     if not before or _roster_differs(config, before):
         _check_roster(agent, roster_of(config))
+    _check_models(agent.project, config, before)
     return config
 
 
 def name_of(project: Project, reference: Reference, *, subject: str = "agent") -> str:
     """The name of the live resource, or a refusal."""
-    for model in apps.get_models():
-        if getattr(model, "kind", None) == reference.kind:
-            live = model._default_manager.filter(project=project, archived_at=None)
-            if name := live.filter(id=reference.id).values_list("name", flat=True).first():
-                return str(name)
+    if model := kinds().get(reference.kind):
+        found = model.live(project).filter(pk=reference.id)
+        if name := found.values_list("name", flat=True).first():
+            return name
     raise Unprocessable(
         f"{subject}.invalid_{reference.kind}",
         f"The {reference.kind.replace('_', ' ')} {reference.id} is missing or was removed. "
@@ -124,9 +124,53 @@ def _check_roster(agent: Agent, roster: list[RosterEntry]) -> None:
         elif not AgentVersion.objects.filter(agent=subagent, number=entry.version).exists():
             field, problem = "version", f"names v{entry.version}, which “{subagent}” doesn't have."
         else:
+            _check_override(agent.project, entry, field=f"multiagent.roster.{index}.model")
             continue
         raise Unprocessable(
             "agent.invalid_roster",
             f"The role “{entry.role}” {problem}",
             field=f"multiagent.roster.{index}.{field}",
+        )
+
+
+def _check_models(project: Project, config: AgentConfig, before: AgentConfig | None) -> None:
+    if not config.has_tools:
+        return
+    same_tools = before is not None and _tools_of(before) == _tools_of(config)
+    kept = _models_of(before) if before and same_tools else {}
+    for field, model in _models_of(config).items():
+        if model and model != kept.get(field):
+            _require_tool_calling(project, model, field=field)
+
+
+def _models_of(config: AgentConfig) -> dict[str, str | None]:
+    fallback = config.model_settings.fallback_model
+    return {"model": config.model, "modelSettings.fallbackModel": fallback}
+
+
+def _tools_of(config: AgentConfig) -> list[object]:
+    mounts = config.defaults.resources if config.defaults else []
+    return [
+        config.tools + config.skills + config.knowledge_bases + config.serverless_tools,
+        [server.name for server in config.mcp_servers],
+        [mount.memory_store_id for mount in mounts],
+        [entry.role for entry in roster_of(config)],
+    ]
+
+
+def _check_override(project: Project, entry: RosterEntry, *, field: str) -> None:
+    if entry.model:
+        pinned = AgentVersion.objects.get(agent=entry.agent_id, number=entry.version)
+        if pinned.config.has_tools:
+            _require_tool_calling(project, entry.model, field=field)
+
+
+def _require_tool_calling(project: Project, model: str, *, field: str) -> None:
+    if not calls_tools(project, model):
+        raise Unprocessable(
+            "agent.model_incompatible",
+            f"The model {model} can't call tools, and the agent has some. "
+            "Choose another model, or remove the tools.",
+            field=field,
+            model=model,
         )

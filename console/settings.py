@@ -45,6 +45,11 @@ INSTALLED_APPS = [
     "console.audit",
     "agents",
     "agents.labels",
+    "agents.resources.defaults",
+    "agents.resources.environments",
+    "agents.resources.providers",
+    "agents.resources.tool_servers",
+    "agents.resources.vaults",
 ]
 
 MIDDLEWARE = [

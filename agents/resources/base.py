@@ -1,0 +1,65 @@
+"""The model that every kind of resource extends."""
+
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from agents.models import Agent
+from console.access.models import Project
+
+
+class Resource(models.Model):
+    """A subclass sets `kind`, such as "knowledge_base", and adds `id = id_field(prefix)`."""
+
+    kind: ClassVar[str]
+    if TYPE_CHECKING:
+        id: "models.CharField[str, str]"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=256)
+    folded_name = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse(f"{self.kind}:detail", args=[self.project_id, self.id])
+
+    @classmethod
+    def noun(cls) -> str:
+        return cls.kind.replace("_", " ")
+
+    @classmethod
+    def in_project(cls, project: Project) -> QuerySet[Self]:
+        return cls._default_manager.filter(project=project)
+
+    @classmethod
+    def live(cls, project: Project) -> QuerySet[Self]:
+        return cls.in_project(project).filter(archived_at=None)
+
+    def used_by(self) -> QuerySet[Agent]:
+        """The active agents whose current version names it."""
+        return self.active_agents().filter(uses__contains=[self.id])
+
+    def active_agents(self) -> QuerySet[Agent]:
+        return Agent.objects.filter(project=self.project_id, archived_at=None)
+
+
+def unique_live_name(kind: str) -> models.UniqueConstraint:
+    """For a kind that is called by name. `actions.save` turns a violation into a 409."""
+    return models.UniqueConstraint(
+        fields=["project", "name"],
+        condition=Q(archived_at=None),
+        name=f"{kind}_name_is_unique",
+        violation_error_code="name_taken",
+        violation_error_message=f"Another {kind.replace('_', ' ')} has this name. Choose another.",
+    )

@@ -1,0 +1,1 @@
+"""What a session gets when neither its caller nor its agent chooses."""

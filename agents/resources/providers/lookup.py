@@ -1,0 +1,42 @@
+"""From `provider/model` to whoever serves it."""
+
+from django.db.models import Q
+
+from agents.resources.providers.models import Provider
+from console.access.models import Project
+
+
+def find_provider(project_id: str, model: str) -> tuple[Provider, str] | None:
+    """The provider, and the id to send it: the whole id if the gateway stands in for its prefix."""
+    prefix, _, model_id = model.partition("/")
+    live = Provider.objects.filter(project=project_id, archived_at=None)
+    provider = live.filter(Q(name=prefix) | Q(gateway=True)).order_by("gateway").first()
+    if provider is None:
+        return None
+    return provider, model_id if provider.name == prefix else model
+
+
+def is_connected(project: Project, model: str) -> bool:
+    return find_provider(project.id, model) is not None
+
+
+def calls_tools(project: Project, model: str) -> bool:
+    """True unless its provider says otherwise."""
+    if found := find_provider(project.id, model):
+        provider, model_id = found
+        if listed := provider.listed(model_id):
+            return listed.tools
+    return True
+
+
+def model_suggestions(project: Project) -> list[str]:
+    """Every listed model, as an agent would name it."""
+    providers = list(Provider.live(project))
+    claimed = {provider.name for provider in providers}
+    suggestions = []
+    for provider in providers:
+        for listed in provider.listed_models:
+            prefix, slash, _ = listed.id.partition("/")
+            stands_in = provider.gateway and slash and prefix not in claimed
+            suggestions.append(listed.id if stands_in else f"{provider.name}/{listed.id}")
+    return sorted(suggestions)

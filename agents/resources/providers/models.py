@@ -1,0 +1,83 @@
+from typing import Annotated
+
+from django.db import models
+from django.db.models import Q, QuerySet
+from pydantic import Field
+
+from agents.config.parts import matching
+from agents.models import Agent
+from agents.resources.base import Resource, unique_live_name
+from console.ids import id_field
+from console.sealing import Place
+from console.shapes import Shape
+from console.urls_text import origin_of
+
+KEY_NAME = "apiKey"
+
+Price = Annotated[float, Field(ge=0, le=1_000_000, description="Dollars per million tokens.")]
+
+
+class ProviderModel(Shape):
+    id: Annotated[str, Field(max_length=256), matching(r"\S+", "A model's id has no spaces.")]
+    tools: bool = Field(default=True, description="Whether it can call tools.")
+    input_price: Price | None = None
+    output_price: Price | None = None
+
+
+class ApiKind(models.TextChoices):
+    OPENAI = "openai", "OpenAI-compatible"
+    ANTHROPIC = "anthropic", "Anthropic"
+
+
+class Provider(Resource):
+    """Its name is the prefix of the models that it serves."""
+
+    kind = "provider"
+
+    id = id_field("prov")
+    api_kind = models.CharField(max_length=10, choices=ApiKind)
+    base_url = models.TextField()
+    gateway = models.BooleanField(default=False)
+    listing = models.JSONField(default=list, help_text="Its models, as the API shows them.")
+
+    class Meta:
+        constraints = [
+            unique_live_name("provider"),
+            models.UniqueConstraint(
+                fields=["project"],
+                condition=Q(archived_at=None, gateway=True),
+                name="provider_one_gateway",
+                violation_error_code="gateway_taken",
+                violation_error_message="Another provider is the gateway. Turn that off first.",
+            ),
+        ]
+
+    @property
+    def place(self) -> Place:
+        return Place(self.id, origin=origin_of(self.base_url))
+
+    @property
+    def has_api_key(self) -> bool:
+        return self.place.rows().exists()
+
+    def api_key(self) -> str:
+        return self.place.unseal().get(KEY_NAME, "")
+
+    @property
+    def listed_models(self) -> list[ProviderModel]:
+        return [ProviderModel.model_validate(entry) for entry in self.listing]
+
+    def listed(self, model_id: str) -> ProviderModel | None:
+        found = (entry for entry in self.listing if entry["id"] == model_id)
+        return next(map(ProviderModel.model_validate, found), None)
+
+    def used_by(self) -> QuerySet[Agent]:
+        """By the prefix of their model. The gateway has every prefix that is nobody's."""
+        if self.archived_at:
+            return Agent.objects.none()
+        if not self.gateway:
+            return self.active_agents().filter(model__startswith=f"{self.name}/")
+        agents = self.active_agents()
+        for other in Provider.live(self.project).filter(gateway=False):
+            agents = agents.exclude(model__startswith=f"{other.name}/")
+        return agents

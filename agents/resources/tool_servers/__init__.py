@@ -1,0 +1,1 @@
+"""MCP servers for executions that have no agent."""

@@ -1,0 +1,25 @@
+from django.db import models
+
+from agents.resources.base import Resource, unique_live_name
+from console.ids import id_field
+from console.sealing import Place
+from console.urls_text import origin_of
+
+
+class ToolServer(Resource):
+    kind = "tool_server"
+
+    id = id_field("ts")
+    url = models.TextField()
+
+    class Meta:
+        constraints = [unique_live_name("tool_server")]
+
+    @property
+    def place(self) -> Place:
+        """Where its headers are. The name is no part of it, so renaming keeps them."""
+        return Place(self.id, origin=origin_of(self.url))
+
+    @property
+    def header_keys(self) -> list[str]:
+        return self.place.names()

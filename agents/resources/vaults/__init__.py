@@ -1,0 +1,1 @@
+"""Write-only credentials, each for one origin."""
