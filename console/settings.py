@@ -17,6 +17,13 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DI
 # Deployment
 
 DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///greenroom")}
+DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+    "min_size": 1,
+    "max_size": 10,
+    "timeout": 5,
+}
+WEB_THREADS = env.int("GREENROOM_WEB_THREADS", default=16)
+TRUSTED_PROXY_COUNT = env.int("GREENROOM_TRUSTED_PROXIES", default=0)
 SEALING_KEYS = env.list("GREENROOM_SEALING_KEYS", default=[])
 SECRET_KEY = "replaced-by-a-key-derived-from-the-sealing-keys"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1"]

@@ -1,0 +1,1 @@
+"""Running on one machine: the data folder, its private PostgreSQL, and `start`."""
