@@ -1,3 +1,5 @@
 pytest_plugins = [
     "tests.plugins.access",
+    "tests.plugins.browser",
+    "tests.plugins.database",
 ]
