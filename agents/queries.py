@@ -3,7 +3,7 @@ from typing import Literal
 from django.db.models import QuerySet
 from pydantic import Field
 
-from agents.models import Agent
+from agents.models import Agent, Origin
 from console.access.models import Project
 from console.errors import NotFound
 from console.paging import ListQuery
@@ -22,6 +22,15 @@ def find_agents(project: Project, query: AgentQuery) -> QuerySet[Agent]:
     if query.name:
         agents = agents.filter(folded_name__contains=fold(query.name))
     return agents
+
+
+def copies_of(agent: Agent) -> QuerySet[Agent]:
+    return Agent.objects.filter(versions__source_agent=agent, versions__origin=Origin.DUPLICATE)
+
+
+def coordinators_of(agent: Agent) -> QuerySet[Agent]:
+    """The agents whose current roster has this one."""
+    return agent.project.agents.filter(uses__contains=[agent.id])
 
 
 def get_agent(project: Project, agent_id: str) -> Agent:

@@ -1,0 +1,59 @@
+"""For each line of the prompt, the version that brought it."""
+
+from itertools import groupby
+from operator import itemgetter
+
+from django.core.cache import cache
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel
+
+from agents.blame import blame
+from agents.diff import split_lines
+from agents.models import Agent, AgentVersion
+from agents.queries import get_agent
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.pages.rendering import render_page
+from console.shapes import parse
+
+LINES_A_PAGE = 500
+SHADES = 4
+
+
+class BlameQuery(BaseModel):
+    version: int | None = None
+
+
+@project_page(Permission.READ)
+def blame_prompt(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
+    agent = get_agent(actor.project, agent_id)
+    number = parse(BlameQuery, {"version": request.GET.get("version") or None}).version
+    version = agent.current if number is None else agent.get_version(number)
+    texts, credits = split_lines(version.snapshot["system"]), _credits(agent, version)
+    page = Paginator(range(len(texts)), LINES_A_PAGE).get_page(request.GET.get("page"))
+    lines = [(credits[index], index + 1, texts[index]) for index in page.object_list]
+    authors = agent.versions.filter(number__in={line[0] for line in lines}).defer("snapshot")
+    by_number = {each.number: each for each in authors}
+    runs = [
+        {"version": by_number[credit], "lines": list(run), "age": credit * SHADES // version.number}
+        for credit, run in groupby(lines, key=itemgetter(0))
+    ]
+    context = {"agent": agent, "version": version, "runs": runs, "page": page}
+    return render_page(request, "agents/blame.html", context)
+
+
+def _credits(agent: Agent, version: AgentVersion) -> list[int]:
+    """A version number for each line. Versions never change, so the answer can be kept."""
+    key = f"blame:{agent.id}:{version.number}"
+    credits: list[int] | None = cache.get(key)
+    if credits is None:
+        edits = agent.versions.filter(Q(number=1) | Q(changed_fields__contains=["system"]))
+        rows = edits.filter(number__lte=version.number).order_by("number")
+        snapshots = rows.values_list("number", "snapshot").iterator(chunk_size=50)
+        prompts = ((number, snapshot["system"]) for number, snapshot in snapshots)
+        credits = [credit for _, credit in blame(prompts)]
+        cache.set(key, credits, timeout=None)
+    return credits

@@ -1,0 +1,61 @@
+"""Any two versions of an agent, or of two agents."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from pydantic import BaseModel, Field
+
+from agents.pages.listing import as_rows
+from agents.queries import AgentQuery, find_agents, get_agent
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.pages.rendering import render_page
+from console.shapes import parse
+
+MAX_STEPS = 8
+MAX_CHOICES = 8
+
+
+class DiffQuery(BaseModel):
+    """`from` is a version of the agent `with`, if there is one. Ticks in the history are `pick`."""
+
+    before: int | None = Field(default=None, alias="from")
+    after: int | None = Field(default=None, alias="to")
+    other: str = Field(default="", alias="with")
+    pick: list[int]
+
+
+@project_page(Permission.READ)
+def diff(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
+    agent = get_agent(actor.project, agent_id)
+    filled = {name: value for name, value in request.GET.items() if value}
+    query = parse(DiffQuery, filled | {"pick": request.GET.getlist("pick")})
+    if query.pick:
+        newest = max(query.pick) if len(query.pick) > 1 else agent.version
+        return redirect(f"{request.path}?from={min(query.pick)}&to={newest}")
+
+    other = get_agent(actor.project, query.other) if query.other else agent
+    after = agent.get_version(agent.version if query.after is None else query.after)
+    usual = max(after.number - 1, 1) if other == agent else other.version
+    before = other.get_version(usual if query.before is None else query.before)
+    context = {"agent": agent, "other": other, "before": before, "after": after}
+    if other == agent:
+        low, high = sorted((before.number, after.number))
+        steps = agent.versions.filter(number__gt=low, number__lte=high).defer("snapshot")
+        context |= {
+            "steps": steps.order_by("-number")[:MAX_STEPS],
+            "step_count": high - low,
+            "high": high,
+            "previous": f"?from={high - 2}&to={high - 1}" if high > 2 else "",
+            "next": f"?from={high}&to={high + 1}" if high < agent.version else "",
+        }
+    return render_page(request, "agents/diff.html", context)
+
+
+@project_page(Permission.READ)
+def choose_agent(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
+    agent = get_agent(actor.project, agent_id)
+    query = AgentQuery(status="all", name=request.GET.get("name", ""))
+    others = as_rows(find_agents(actor.project, query)).exclude(id=agent.id).order_by("-id")
+    context = {"agent": agent, "query": query, "others": others[:MAX_CHOICES]}
+    return render_page(request, "agents/compare.html", context)

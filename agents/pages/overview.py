@@ -1,0 +1,93 @@
+"""An agent as it is today, or as one version published it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from agents.config.definition import AgentConfig, Snapshot
+from agents.headers import live_snapshot
+from agents.models import Agent, Origin
+from agents.pages.wording import names_in
+from agents.queries import coordinators_of, copies_of, get_agent
+from agents.references import roster_of
+from agents.toolset import (
+    BUILT_IN_TOOLS,
+    ToolOrigin,
+    ToolPermission,
+    default_permission,
+    delegation_tool_name,
+    mcp_tool_name,
+    permission_of,
+)
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.pages.rendering import render_page
+
+MAX_RELATIVES = 8
+
+
+@dataclass(frozen=True)
+class ToolRow:
+    name: str
+    about: str
+    permission: ToolPermission
+    is_overridden: bool
+
+
+@project_page(Permission.READ)
+def overview(
+    request: HttpRequest, actor: Actor, agent_id: str, number: int | None = None
+) -> HttpResponse:
+    agent = get_agent(actor.project, agent_id)
+    version = agent.current if number is None else agent.get_version(number)
+    snapshot = live_snapshot(agent) if number is None else version.snapshot
+    context = {"agent": agent, "version": version, "in_history": number is not None}
+    if request.GET.get("view") == "json":
+        context["json"] = json.dumps(snapshot, ensure_ascii=False, indent=2)
+    else:
+        context |= _readable(agent, snapshot) | _relatives(agent)
+    return render_page(request, "agents/overview.html", context)
+
+
+def _readable(agent: Agent, snapshot: Snapshot) -> dict[str, Any]:
+    config = AgentConfig.model_validate(snapshot)
+    names = names_in(agent.project, snapshot)
+    return {"config": snapshot, "names": names, "tools": _tool_rows(config, names)}
+
+
+def _relatives(agent: Agent) -> dict[str, Any]:
+    first = agent.versions.filter(number=1, origin=Origin.DUPLICATE)
+    return {
+        "duplicated": first.select_related("source_agent").defer("snapshot").first(),
+        "copies": copies_of(agent).order_by("-id")[:MAX_RELATIVES],
+        "coordinators": coordinators_of(agent).order_by("-id")[:MAX_RELATIVES],
+        "coordinator_count": coordinators_of(agent).count(),
+    }
+
+
+def _tool_rows(config: AgentConfig, names: dict[str, str]) -> list[ToolRow]:
+    """What applies to each tool that can be named without asking an MCP server."""
+    overrides = config.tool_permissions
+    tools: list[tuple[str, ToolOrigin, str]] = []
+    tools += [(tool, "built_in", BUILT_IN_TOOLS.get(tool, "")) for tool in config.tools]
+    tools += [(names.get(id, id), "serverless", "Serverless") for id in config.serverless_tools]
+    for entry in roster_of(config):
+        tools.append((delegation_tool_name(entry.role), "delegation", "Delegation"))
+    for server in config.mcp_servers:
+        prefix = mcp_tool_name(server.name, "")
+        named = [tool for tool in overrides if tool.startswith(prefix)]
+        tools += [(tool, "mcp", f"On the MCP server {server.name}") for tool in named]
+        tools.append((f"{prefix}…", "mcp", f"Every {'other ' * bool(named)}tool of {server.name}"))
+    listed = {tool for tool, _, _ in tools}
+    rows = []
+    for tool, origin, about in tools:
+        permission = permission_of(tool, origin, overrides)
+        rows.append(ToolRow(tool, about, permission, permission != default_permission(tool, origin)))
+    return rows + [
+        ToolRow(tool, "If the agent has this tool", permission, is_overridden=True)
+        for tool, permission in overrides.items()
+        if tool not in listed
+    ]

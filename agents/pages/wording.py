@@ -1,0 +1,76 @@
+"""A config's keys, values and ids as people read them."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from pydantic.alias_generators import to_snake
+
+from agents.diff.fields import IDENTITIES, Path
+from console.access.models import Project
+
+LABELS = {
+    "system": "Prompt",
+    "tools": "Built-in tools",
+    "mcpServers": "MCP servers",
+    "multiagent": "Delegation",
+    "headerKeys": "Headers",
+    "url": "URL",
+    "topP": "Top P",
+    "agentId": "Agent",
+    "environmentId": "Environment",
+    "vaultIds": "Vaults",
+    "resources": "Memory",
+    "memoryStoreId": "Store",
+    "memoryStoreName": "Store name",
+    "readonly": "Read-only",
+}
+# Inside any other field, such as metadata or a schema, the keys are the user's own words.
+FIELDS_WITH_OUR_KEYS = {"model", "modelSettings", "mcpServers", "defaults", "multiagent", "browser"}
+ID = re.compile(r"[a-z]+_[0-9A-Za-z]{26}")
+
+
+def label_of(path: Path) -> str:
+    """The name of the path's last key."""
+    key = path[-1]
+    if len(path) > 1 and (path[0] not in FIELDS_WITH_OUR_KEYS or path[:-1] in IDENTITIES):
+        return key
+    return LABELS.get(key) or to_snake(key).replace("_", " ").capitalize()
+
+
+def names_in(project: Project, value: Any) -> dict[str, str]:
+    """The names of the project's agents and resources whose ids stand anywhere in a JSON value."""
+    ids = set(_ids_in(value))
+    return dict(project.agents.filter(id__in=ids).values_list("id", "name")) if ids else {}
+
+
+def _ids_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str) and ID.fullmatch(value):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _ids_in(item)
+
+
+def readable(value: Any, path: Path, names: Mapping[str, str]) -> SafeString:
+    match value:
+        case None | "" | []:
+            return format_html("<i>{}</i>", "not set" if value is None else "empty")
+        case str() if value in names:
+            return format_html('<span title="{}">{}</span>', value, names[value])
+        case str():
+            return format_html("{}", value)
+        case list():
+            items = ((readable(item, (*path, ""), names),) for item in value)
+            return format_html_join("", '<span class="value-item">{}</span>', items)
+        case dict() if value:
+            pairs = (
+                (label_of((*path, key)), readable(item, (*path, key), names))
+                for key, item in value.items()
+            )
+            template = '<span class="value-pair"><span>{}</span> <span>{}</span></span>'
+            return format_html_join("", template, pairs)
+    return format_html("{}", json.dumps(value))

@@ -1,0 +1,39 @@
+from django.urls import include, path
+
+from agents.pages import (
+    archive,
+    blame,
+    diff,
+    duplicate,
+    history,
+    listing,
+    overview,
+    restore,
+    servers,
+)
+
+app_name = "agents"
+
+agent_pages = [
+    path("history", history.history, name="history"),
+    path("versions/<int:number>", overview.overview, name="version"),
+    path("versions/<int:number>/restore", restore.restore_version, name="restore"),
+    path("diff", diff.diff, name="diff"),
+    path("compare", diff.choose_agent, name="compare"),
+    path("blame", blame.blame_prompt, name="blame"),
+    path("duplicate", duplicate.duplicate_agent, name="duplicate"),
+    path("copies", listing.list_copies, name="copies"),
+    path("archive", archive.archive_agent, name="archive"),
+    path("mcp-servers", servers.list_servers, name="servers"),
+    path("mcp-servers/<str:server_name>/headers", servers.seal_header, name="seal_header"),
+    path("mcp-servers/<str:server_name>/remove", servers.remove_header, name="remove_header"),
+    path("mcp-servers/<str:server_name>/wipe", servers.wipe_dormant, name="wipe_headers"),
+    path("import-servers", servers.import_servers, name="import_servers"),
+]
+
+urlpatterns = [
+    path("agents", listing.list_agents, name="list"),
+    # Fixed addresses under agents/ go above this line, or they are taken for an id.
+    path("agents/<str:agent_id>", overview.overview, name="detail"),
+    path("agents/<str:agent_id>/", include(agent_pages)),
+]
