@@ -85,7 +85,9 @@ def _tool_rows(config: AgentConfig, names: dict[str, str]) -> list[ToolRow]:
     rows = []
     for tool, origin, about in tools:
         permission = permission_of(tool, origin, overrides)
-        rows.append(ToolRow(tool, about, permission, permission != default_permission(tool, origin)))
+        rows.append(
+            ToolRow(tool, about, permission, permission != default_permission(tool, origin))
+        )
     return rows + [
         ToolRow(tool, "If the agent has this tool", permission, is_overridden=True)
         for tool, permission in overrides.items()

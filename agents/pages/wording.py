@@ -29,7 +29,7 @@ LABELS = {
     "readonly": "Read-only",
 }
 # Inside any other field, such as metadata or a schema, the keys are the user's own words.
-FIELDS_WITH_OUR_KEYS = {"model", "modelSettings", "mcpServers", "defaults", "multiagent", "browser"}
+FIELDS_WITH_OUR_KEYS = {"modelSettings", "mcpServers", "defaults", "multiagent", "browser"}
 ID = re.compile(r"[a-z]+_[0-9A-Za-z]{26}")
 
 

@@ -14,6 +14,7 @@ register = template.Library()
 
 # Longer values are compared word by word, like a prompt.
 MAX_INLINE_LENGTH = 100
+MODEL_PATHS = {("model",), ("provider",)}
 
 
 @register.inclusion_tag("agents/changes.html", takes_context=True)
@@ -31,7 +32,7 @@ def agent_changes(
     names = names_in(project or context["actor"].project, values)
     shown: dict[str, list[dict[str, Any]]] = {"models": [], "fields": [], "texts": []}
     for change in found:
-        if _is_model(change):
+        if change.segments in MODEL_PATHS:
             shown["models"].append(_field(change, names))
         elif _is_text(change):
             shown["texts"].append(_text(change))
@@ -43,10 +44,6 @@ def agent_changes(
 @register.filter
 def field_label(key: str) -> str:
     return label_of((key,))
-
-
-def _is_model(change: Change) -> bool:
-    return change.path in ("model", "model.id")
 
 
 def _is_text(change: Change) -> bool:
