@@ -1,0 +1,62 @@
+"""The sidebar. Pages are named by their URL names, so that this package imports none of them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.urls import reverse
+
+from console.access.actor import Actor
+from console.access.roles import Permission
+
+
+class Entry(NamedTuple):
+    group: str
+    label: str
+    icon: str
+    url_name: str
+    permission: Permission
+    count_url_name: str = ""
+
+
+GROUPS = ["Build", "Operate", "Resources", "Project"]
+FOLDED_GROUPS = {"Resources"}
+
+ENTRIES: list[Entry] = [
+    # Build
+    # Operate
+    # Resources
+    # Project
+]
+
+
+@dataclass
+class Link:
+    entry: Entry
+    url: str
+    count_url: str
+    is_current: bool = False
+
+
+@dataclass
+class Group:
+    name: str
+    links: list[Link]
+
+    @property
+    def is_open(self) -> bool:
+        return self.name not in FOLDED_GROUPS or any(link.is_current for link in self.links)
+
+
+def groups_for(actor: Actor, path: str) -> list[Group]:
+    def address(url_name: str) -> str:
+        return url_name and reverse(url_name, args=[actor.project.id])
+
+    links = [
+        Link(entry, address(entry.url_name), address(entry.count_url_name))
+        for entry in ENTRIES
+        if actor.may(entry.permission)
+    ]
+    if above := [link for link in links if path.startswith(link.url)]:
+        max(above, key=lambda link: len(link.url)).is_current = True
+    groups = [Group(name, [link for link in links if link.entry.group == name]) for name in GROUPS]
+    return [group for group in groups if group.links]
