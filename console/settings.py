@@ -36,6 +36,7 @@ ALLOWED_NETWORKS = [  # Parsed here, so that a typing mistake stops the start an
 # Application
 
 INSTALLED_APPS = [
+    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -43,6 +44,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "django_htmx",
     "ninja",
     "pgtrigger",
@@ -70,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "console.pages.middleware.PageMiddleware",
 ]
 
 ROOT_URLCONF = "console.urls"
@@ -102,15 +105,22 @@ TEMPLATES = [
         "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["template_partials.templatetags.partials"],
+            "builtins": ["template_partials.templatetags.partials", "console.templatetags.ui"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "console.pages.rendering.page_context",
             ],
         },
     }
 ]
+
+FORM_RENDERER = "console.pages.forms.Renderer"
+CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
+
+# Each is `(actor, text) -> Iterable[console.pages.search.Hit]`.
+SEARCH_FINDERS: list[str] = []
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]

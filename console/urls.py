@@ -1,9 +1,20 @@
 from django.urls import URLPattern, URLResolver, include, path
 
+from console.admin_site import site
+from console.pages.search import search
+
 # Every view here is guarded by `console.access.guards.project_page`.
-project_pages: list[URLPattern | URLResolver] = []
+project_pages: list[URLPattern | URLResolver] = [
+    path("search/", search, name="search"),
+]
 
 urlpatterns = [
     path("v1/", include("console.api.urls")),
+    path("admin/", site.urls),
     path("p/<str:project_id>/", include(project_pages)),
 ]
+
+handler400 = "console.pages.errors.bad_request"
+handler403 = "console.pages.errors.forbidden"
+handler404 = "console.pages.errors.not_found"
+handler500 = "console.pages.errors.server_error"
