@@ -80,6 +80,7 @@ WSGI_APPLICATION = "console.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * 1024 * 1024
 
 API_ROUTERS = [
     "agents.api.routes.router",
