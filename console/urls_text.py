@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, AnyHttpUrl, Field, ValidationError
+from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, Field, ValidationError
 
 MAX_HEADERS = 32
 HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]{1,128}")
@@ -53,9 +53,15 @@ def check_header_value(value: str) -> str:
     return value
 
 
+def _check_header_names(headers: object) -> object:
+    # First, and not as keys: an error's path would repeat a token that was pasted as a name.
+    for name in headers if isinstance(headers, dict) else ():
+        _check_header_name(name)
+    return headers
+
+
 def _check_headers(headers: dict[str, str]) -> dict[str, str]:
-    # Names are checked here, not as keys: an error's path would repeat a token pasted as a name.
-    names = {_check_header_name(name).lower() for name in headers}
+    names = {name.lower() for name in headers}
     if len(names) < len(headers):
         raise ValueError("Two headers have the same name; upper and lower case count as one.")
     if reserved := names & CONNECTION_HEADERS:
@@ -80,6 +86,7 @@ HeaderName = Annotated[str, AfterValidator(_check_header_name)]
 Headers = Annotated[
     dict[str, Annotated[str, Field(max_length=8192)]],
     Field(max_length=MAX_HEADERS),
+    BeforeValidator(_check_header_names),
     AfterValidator(_check_headers),
 ]
 HostPatterns = Annotated[

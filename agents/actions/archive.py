@@ -8,10 +8,10 @@ from console.audit.log import record
 
 
 @transaction.atomic
-def archive(*, actor: Actor, agent_id: str) -> Agent:
+def archive(*, actor: Actor, agent_id: str, note: str = "") -> Agent:
     agent = lock_agent(actor.project, agent_id)
     if agent.archived_at is None:
         agent.archived_at = timezone.now()
         agent.save(update_fields=["archived_at"])
-        record(actor, "agent.archived", agent, version=agent.version)
+        record(actor, "agent.archived", agent, version=agent.version, note=note)
     return agent

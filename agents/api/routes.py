@@ -20,6 +20,7 @@ from agents.config.writes import (
     AgentRestoreRequest,
     AgentUpdateRequest,
     McpHeadersRequest,
+    NoteRequest,
 )
 from agents.headers import sealed_headers, with_live_headers
 from agents.queries import AgentQuery
@@ -65,9 +66,12 @@ def update_agent(request: ApiRequest, agent_id: str, body: AgentUpdateRequest) -
 
 
 @router.post("/agents/{agent_id}/archive", auth=EDIT, response=AgentResponse)
-def archive_agent(request: ApiRequest, agent_id: str) -> AgentResponse:
+def archive_agent(
+    request: ApiRequest, agent_id: str, body: NoteRequest | None = None
+) -> AgentResponse:
     """Permanent. Duplicating is how an agent comes back."""
-    return AgentResponse.of(archive(actor=request.auth, agent_id=agent_id))
+    note = body.note if body else ""
+    return AgentResponse.of(archive(actor=request.auth, agent_id=agent_id, note=note))
 
 
 @router.post("/agents/{agent_id}/duplicate", auth=EDIT, response={201: AgentResponse})

@@ -9,7 +9,7 @@ from agents.config.parts import McpServer, ModelId
 from console.shapes import Name, Number, Shape, omitted, parse
 from console.urls_text import HeaderName, Headers
 
-Note = Annotated[str, Field(max_length=2048, description="Kept with the version.")]
+Note = Annotated[str, Field(max_length=2048, description="Why. Kept in the agent's history.")]
 ReadOnly = Annotated[Any, Field(description="Ignored, so that a response can be sent back.")]
 
 
@@ -55,6 +55,10 @@ class AgentDuplicateRequest(Shape):
 
 class AgentRestoreRequest(Shape):
     version: Number = Field(description="The current version, as a lock.")
+    note: Note = ""
+
+
+class NoteRequest(Shape):
     note: Note = ""
 
 

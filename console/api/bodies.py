@@ -35,8 +35,10 @@ def parse_json(body: bytes) -> Any:
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise Malformed("request.malformed", f"Send JSON. {error.msg}: {where}.") from None
-    except ValueError:
+    except UnicodeDecodeError:
         raise Malformed("request.malformed", "Send JSON, in UTF-8.") from None
+    except ValueError:
+        raise Invalid({"": "A number has too many digits. Send it as a string."}) from None
     require_storable(data)
     return data
 
