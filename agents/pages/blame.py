@@ -3,10 +3,15 @@
 from itertools import groupby
 from operator import itemgetter
 
+from console.pages.rendering import render_page
+from console.templatetags.ui import time
 from django.core.cache import cache
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from pydantic import BaseModel
 
 from agents.blame import blame
@@ -16,7 +21,6 @@ from agents.queries import get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.pages.rendering import render_page
 from console.shapes import parse
 
 LINES_A_PAGE = 500
@@ -35,14 +39,31 @@ def blame_prompt(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRespo
     texts, credits = split_lines(version.snapshot["system"]), _credits(agent, version)
     page = Paginator(range(len(texts)), LINES_A_PAGE).get_page(request.GET.get("page"))
     lines = [(credits[index], index + 1, texts[index]) for index in page.object_list]
-    authors = agent.versions.filter(number__in={line[0] for line in lines}).defer("snapshot")
-    by_number = {each.number: each for each in authors}
+    writers = agent.versions.filter(number__in={line[0] for line in lines}).defer("snapshot")
+    diff_url = reverse("agents:diff", args=[agent.project_id, agent.id])
+    bylines = {writer.number: _byline(writer, diff_url) for writer in writers}
     runs = [
-        {"version": by_number[credit], "lines": list(run), "age": credit * SHADES // version.number}
+        {
+            "credit": bylines[credit],
+            "lines": format_html_join("", '<div data-n="{1}">{2}</div>', run),
+            "age": credit * SHADES // version.number,
+        }
         for credit, run in groupby(lines, key=itemgetter(0))
     ]
     context = {"agent": agent, "version": version, "runs": runs, "page": page}
     return render_page(request, "agents/blame.html", context)
+
+
+def _byline(version: AgentVersion, diff_url: str) -> SafeString:
+    """Not a template: a page may have hundreds."""
+    return format_html(
+        '<a href="{0}?to={1}" title="{2}">v{1}</a> <span class="truncate">{3}</span> {4}',
+        diff_url,
+        version.number,
+        version.note,
+        version.author_name,
+        time(version.created_at),
+    )
 
 
 def _credits(agent: Agent, version: AgentVersion) -> list[int]:

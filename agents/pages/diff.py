@@ -1,5 +1,6 @@
 """Any two versions of an agent, or of two agents."""
 
+from console.pages.rendering import render_page
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from pydantic import BaseModel, Field
@@ -9,10 +10,9 @@ from agents.queries import AgentQuery, find_agents, get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.pages.rendering import render_page
 from console.shapes import parse
 
-MAX_STEPS = 8
+MAX_BETWEEN = 10
 MAX_CHOICES = 8
 
 
@@ -38,14 +38,21 @@ def diff(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
     after = agent.get_version(agent.version if query.after is None else query.after)
     usual = max(after.number - 1, 1) if other == agent else other.version
     before = other.get_version(usual if query.before is None else query.before)
-    context = {"agent": agent, "other": other, "before": before, "after": after}
+    context = {
+        "agent": agent,
+        "other": other,
+        "before": before,
+        "after": after,
+        "before_label": str(before) if other == agent else f"{other} {before}",
+        "after_label": str(after) if other == agent else f"{agent} {after}",
+        "names_agents": other != agent,
+    }
     if other == agent:
         low, high = sorted((before.number, after.number))
-        steps = agent.versions.filter(number__gt=low, number__lte=high).defer("snapshot")
+        between = agent.versions.filter(number__gt=low, number__lt=high).defer("snapshot")
         context |= {
-            "steps": steps.order_by("-number")[:MAX_STEPS],
-            "step_count": high - low,
-            "high": high,
+            "between": between.order_by("-number")[:MAX_BETWEEN],
+            "between_count": high - low - 1,
             "previous": f"?from={high - 2}&to={high - 1}" if high > 2 else "",
             "next": f"?from={high}&to={high + 1}" if high < agent.version else "",
         }

@@ -1,5 +1,7 @@
 from itertools import zip_longest
 
+from console.pages.forms import posted, refusals_on
+from console.pages.rendering import render_page
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -9,12 +11,11 @@ from agents.actions.duplicate import duplicate, duplicate_for_models
 from agents.config.definition import MAX_NAME_LENGTH
 from agents.config.writes import AgentDuplicateRequest
 from agents.queries import get_agent
+from agents.resources.providers.lookup import model_suggestions
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.errors import Invalid
-from console.pages.forms import posted, refusals_on
-from console.pages.rendering import render_page
 from console.shapes import parse
 
 MAX_VARIANTS = 8
@@ -67,5 +68,6 @@ def duplicate_agent(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRe
             return redirect("agents:detail", actor.project.id, copy.id)
     typed = filter(None, form["models"].value())
     slots = [model or "" for model, _ in zip_longest(typed, range(MAX_VARIANTS))]
-    context = {"agent": agent, "form": form, "slots": slots}
+    suggestions = model_suggestions(actor.project)
+    context = {"agent": agent, "form": form, "slots": slots, "suggestions": suggestions}
     return render_page(request, "agents/duplicate.html", context)

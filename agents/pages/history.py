@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
+from console.pages.rendering import render_page
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from pydantic import AwareDatetime
@@ -10,13 +11,12 @@ from pydantic import AwareDatetime
 from agents.actions.publish import AUDIT_ACTIONS
 from agents.config.definition import AgentConfig
 from agents.models import Agent, AgentVersion
-from agents.pages.wording import label_of
+from agents.pages.wording import label_of, readable
 from agents.queries import get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.audit.models import Entry
-from console.pages.rendering import render_page
 from console.paging import ListQuery, Page
 
 FIELDS = [field.alias for field in AgentConfig.model_fields.values()]
@@ -48,7 +48,11 @@ class Moment:
     def details(self) -> list[tuple[str, object]]:
         assert self.event
         details = self.event.details.items()
-        return [(label_of((key,)), value) for key, value in details if value not in (None, "", [])]
+        return [
+            (label_of((key,)), readable(value, (key,), {}))
+            for key, value in details
+            if value and not key.endswith("Id")
+        ]
 
 
 @project_page(Permission.READ)

@@ -1,3 +1,4 @@
+from console.pages.rendering import render_page
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
@@ -6,7 +7,6 @@ from agents.queries import AgentQuery, copies_of, find_agents, get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.pages.rendering import render_page
 from console.paging import ListQuery, paginate
 
 
@@ -26,4 +26,4 @@ def list_copies(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRespon
 
 
 def as_rows(agents: QuerySet[Agent]) -> QuerySet[Agent]:
-    return agents.select_related("current").defer("current__snapshot")
+    return agents.select_related("current").defer("current__snapshot").prefetch_related("labels")

@@ -4,14 +4,16 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from console.pages.rendering import render_page
 from django.http import HttpRequest, HttpResponse
 
 from agents.config.definition import AgentConfig, Snapshot
 from agents.headers import live_snapshot
 from agents.models import Agent, Origin
-from agents.pages.wording import names_in
+from agents.pages.wording import label_of, names_in, readable
 from agents.queries import coordinators_of, copies_of, get_agent
 from agents.references import roster_of
+from agents.resources.providers.lookup import is_connected
 from agents.toolset import (
     BUILT_IN_TOOLS,
     ToolOrigin,
@@ -24,9 +26,9 @@ from agents.toolset import (
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.pages.rendering import render_page
 
 MAX_RELATIVES = 8
+SHOWN_APART = {"name", "model", "description", "system", "tools", "toolPermissions", "multiagent"}
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,35 @@ def overview(
     agent = get_agent(actor.project, agent_id)
     version = agent.current if number is None else agent.get_version(number)
     snapshot = live_snapshot(agent) if number is None else version.snapshot
-    context = {"agent": agent, "version": version, "in_history": number is not None}
+    context = {
+        "agent": agent,
+        "version": version,
+        "in_history": number is not None,
+        "config": snapshot,
+        "is_connected": is_connected(actor.project, snapshot["model"]),
+        **_relatives(agent),
+    }
     if request.GET.get("view") == "json":
         context["json"] = json.dumps(snapshot, ensure_ascii=False, indent=2)
     else:
-        context |= _readable(agent, snapshot) | _relatives(agent)
+        context |= _sections(agent, snapshot)
     return render_page(request, "agents/overview.html", context)
 
 
-def _readable(agent: Agent, snapshot: Snapshot) -> dict[str, Any]:
+def _sections(agent: Agent, snapshot: Snapshot) -> dict[str, Any]:
     config = AgentConfig.model_validate(snapshot)
-    names = names_in(agent.project, snapshot)
-    return {"config": snapshot, "names": names, "tools": _tool_rows(config, names)}
+    settings = {key: value for key, value in snapshot.items() if value and key not in SHOWN_APART}
+    names = names_in(agent.project, settings)
+    roster = roster_of(config)
+    agents = agent.project.agents.select_related("current").defer("current__snapshot")
+    subagents = agents.in_bulk([entry.agent_id for entry in roster])
+    return {
+        "tools": _tool_rows(config, names),
+        "roster": [(entry, subagents.get(entry.agent_id)) for entry in roster],
+        "settings": [
+            (label_of((key,)), readable(value, (key,), names)) for key, value in settings.items()
+        ],
+    }
 
 
 def _relatives(agent: Agent) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """An agent's MCP servers and their sealed headers. No value is ever written into a page."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import Any
 
+from console.pages.forms import posted, refusals_on
+from console.pages.rendering import render_page
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -14,18 +14,14 @@ from django.views.decorators.http import require_POST
 from agents.actions import mcp_servers
 from agents.actions.headers import rotate_headers, wipe_dormant_headers
 from agents.config.writes import McpHeadersRequest
-from agents.headers import dormant_headers, header_place, sealed_headers
+from agents.dormant import dormant_by_server
+from agents.headers import header_place, sealed_headers
 from agents.mcp_import import MAX_BYTES
-from agents.models import Agent
-from agents.queries import coordinators_of, get_agent
-from agents.references import roster_of
+from agents.queries import get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.errors import Invalid, NotFound
-from console.models import Secret
-from console.pages.forms import posted, refusals_on
-from console.pages.rendering import render_page
 from console.shapes import parse
 
 # htmx keeps these inputs, with what was typed, when it swaps the form for one with errors.
@@ -68,14 +64,6 @@ class ImportForm(forms.Form):
             raise forms.ValidationError("Either choose a file or paste its text.")
 
 
-@dataclass
-class Dormant:
-    """What one server name left behind, and the coordinators that still run with it."""
-
-    secrets: list[Secret] = field(default_factory=list)
-    pins: list[tuple[Agent, int]] = field(default_factory=list)
-
-
 @project_page(Permission.READ)
 def list_servers(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
     agent = get_agent(actor.project, agent_id)
@@ -84,7 +72,7 @@ def list_servers(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRespo
         (server, sealed.get(header_place(agent.id, server.name, server.url), []))
         for server in agent.current.config.mcp_servers
     ]
-    context = {"agent": agent, "servers": servers, "dormant": _dormant(agent)}
+    context = {"agent": agent, "servers": servers, "dormant": dormant_by_server(agent)}
     return render_page(request, "agents/servers.html", context)
 
 
@@ -155,23 +143,3 @@ def import_servers(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRes
                 actor=actor, agent_id=agent_id, data=data
             )
     return render_page(request, "agents/import_servers.html", context)
-
-
-def _dormant(agent: Agent) -> dict[str, Dormant]:
-    places = dormant_headers(agent)
-    if not places:
-        return {}
-    found: dict[str, Dormant] = defaultdict(Dormant)
-    for place, secrets in places.items():
-        found[place.scope].secrets += secrets
-    pinned_by = defaultdict(list)
-    for coordinator in coordinators_of(agent).select_related("current"):
-        roster = roster_of(coordinator.current.config)
-        for number in {entry.version for entry in roster if entry.agent_id == agent.id}:
-            pinned_by[number].append(coordinator)
-    for version in agent.versions.filter(number__in=pinned_by):
-        for server in version.config.mcp_servers:
-            if header_place(agent.id, server.name, server.url) in places:
-                pins = [(each, version.number) for each in pinned_by[version.number]]
-                found[server.name].pins += pins
-    return dict(sorted(found.items()))

@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 from pydantic.alias_generators import to_snake
 
 from agents.diff.fields import IDENTITIES, Path
+from agents.resources import catalog
 from console.access.models import Project
 
 LABELS = {
@@ -44,7 +45,10 @@ def label_of(path: Path) -> str:
 def names_in(project: Project, value: Any) -> dict[str, str]:
     """The names of the project's agents and resources whose ids stand anywhere in a JSON value."""
     ids = set(_ids_in(value))
-    return dict(project.agents.filter(id__in=ids).values_list("id", "name")) if ids else {}
+    if not ids:
+        return {}
+    agents = project.agents.filter(id__in=ids).values_list("id", "name")
+    return dict(agents) | catalog.names(project, ids)
 
 
 def _ids_in(value: Any) -> Iterator[str]:
