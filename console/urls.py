@@ -6,6 +6,7 @@ from console.pages.search import search
 # Every view here is guarded by `console.access.guards.project_page`.
 project_pages: list[URLPattern | URLResolver] = [
     path("search/", search, name="search"),
+    path("", include("agents.urls")),
 ]
 
 urlpatterns = [

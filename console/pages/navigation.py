@@ -23,6 +23,7 @@ FOLDED_GROUPS = {"Resources"}
 
 ENTRIES: list[Entry] = [
     # Build
+    Entry("Build", "Agents", "agent", "agents:list", Permission.READ),
     # Operate
     # Resources
     # Project
