@@ -121,7 +121,9 @@ FORM_RENDERER = "console.pages.forms.Renderer"
 CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
 
 # Each is `(actor, text) -> Iterable[console.pages.search.Hit]`.
-SEARCH_FINDERS: list[str] = []
+SEARCH_FINDERS = [
+    "agents.pages.search.find_agents",
+]
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]

@@ -1,0 +1,92 @@
+import json
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+
+from agents.models import Agent, AgentVersion
+from agents.pages.wording import label_of
+from console.admin_site import ProjectAdmin, site
+from console.text import fold
+
+
+class ArchivedFilter(admin.SimpleListFilter):
+    title = parameter_name = "archived"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("no", "Active"), ("yes", "Archived")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Agent]) -> QuerySet[Agent]:
+        if self.value() is None:
+            return queryset
+        return queryset.filter(archived_at__isnull=self.value() != "yes")
+
+
+def as_json(version: AgentVersion) -> str:
+    text = json.dumps(version.snapshot, ensure_ascii=False, indent=2)
+    return format_html('<pre class="config">{}</pre>', text)
+
+
+@admin.register(Agent, site=site)
+class AgentAdmin(ProjectAdmin):
+    list_display = ["name", "project", "model", "history", "created_at", "archived_at"]
+    list_filter = [ArchivedFilter]
+    search_fields = ["id__exact", "folded_name__contains"]
+    ordering = ["-id"]
+    fields = ["id", "name", "project", "model", "history", "created_at", "archived_at", "config"]
+
+    class Media:
+        css = {"all": ["css/agents-admin.css"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
+        agents = super().get_queryset(request).select_related("project", "current")
+        return agents.defer("current__snapshot")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Agent], search_term: str
+    ) -> tuple[QuerySet[Agent], bool]:
+        return super().get_search_results(request, queryset, fold(search_term))
+
+    @admin.display(description="Versions")
+    def history(self, agent: Agent) -> str:
+        url = reverse("admin:agents_agentversion_changelist", query={"agent__id__exact": agent.id})
+        plural = "s" if agent.version > 1 else ""
+        return format_html('<a href="{}">{} version{}</a>', url, agent.version, plural)
+
+    def config(self, agent: Agent) -> str:
+        return as_json(agent.current)
+
+
+@admin.register(AgentVersion, site=site)
+class AgentVersionAdmin(ProjectAdmin):
+    project_field = "agent__project"
+    list_display = ["__str__", "agent", "changed", "note", "origin", "author_name", "created_at"]
+    list_filter = ["origin"]
+    search_fields = ["agent__id__exact", "agent__name", "author_name", "note"]
+    ordering = ["-id"]
+    fields = [
+        *("agent", "number", "author_name", "created_at", "note"),
+        *("origin", "source_agent", "source_number", "diff", "config"),
+    ]
+
+    class Media:
+        css = {"all": ["css/diff.css", "css/agents-admin.css"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[AgentVersion]:
+        return super().get_queryset(request).select_related("agent").defer("snapshot")
+
+    def changed(self, version: AgentVersion) -> str:
+        return ", ".join(label_of((field,)) for field in version.changed_fields)
+
+    def diff(self, version: AgentVersion) -> str:
+        if version.number == 1:
+            return "This is the first version."
+        context = {"before": version.agent.get_version(version.number - 1), "after": version}
+        return render_to_string("agents/admin_diff.html", context)
+
+    def config(self, version: AgentVersion) -> str:
+        return as_json(version)
