@@ -7,6 +7,9 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 
+from console import deployment
+from console.local.home import sealing_keys
+
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
@@ -16,18 +19,30 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DI
 
 # Deployment
 
-DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///greenroom")}
-DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
-    "min_size": 1,
-    "max_size": 10,
-    "timeout": 5,
-}
-WEB_THREADS = env.int("GREENROOM_WEB_THREADS", default=16)
-TRUSTED_PROXY_COUNT = env.int("GREENROOM_TRUSTED_PROXIES", default=0)
-SEALING_KEYS = env.list("GREENROOM_SEALING_KEYS", default=[])
-SECRET_KEY = "replaced-by-a-key-derived-from-the-sealing-keys"
-ALLOWED_HOSTS = ["localhost", "127.0.0.1"]
-TRUSTED_PROXY_COUNT = env.int("GREENROOM_TRUSTED_PROXIES", default=0)
+WEB_PROCESSES = deployment.number("GREENROOM_WEB_PROCESSES", default=1, least=1)
+WEB_THREADS = deployment.number("GREENROOM_WEB_THREADS", default=32, least=2)
+TRUSTED_PROXY_COUNT = deployment.number("GREENROOM_TRUSTED_PROXIES", default=0, least=0)
+DATABASES = {"default": deployment.database(pool_size=min(WEB_THREADS, 20))}
+
+SEALING_KEYS = sealing_keys()
+SECRET_KEY, *SECRET_KEY_FALLBACKS = deployment.signing_keys(SEALING_KEYS)
+
+PUBLIC_URL = deployment.public_url()
+ALLOWED_HOSTS = deployment.allowed_hosts(PUBLIC_URL)
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+if PUBLIC_URL.startswith("https:"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    # HSTS for subdomains, and preloading, are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+# A form carries several copies of a long prompt, at up to 12 bytes a character. The API has
+# lower limits of its own.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+
 ALLOWED_NETWORKS = [  # Parsed here, so that a typing mistake stops the start and not a request.
     str(ip_network(network.strip(), strict=False))
     for network in env.list("GREENROOM_ALLOWED_NETWORKS", default=[])
@@ -62,8 +77,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "console.health.HealthMiddleware",
+    "console.hosts.known_host_middleware",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "console.static_files.StaticFilesMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -127,6 +145,10 @@ SEARCH_FINDERS = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"},
+    "staticfiles": {"BACKEND": "console.static_files.VersionedStorage"},
+}
 WHITENOISE_USE_FINDERS = True
 
 CONTENT_SECURITY_POLICY = {
@@ -145,9 +167,13 @@ CONTENT_SECURITY_POLICY = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
+    "formatters": {"discreet": {"()": "console.logs.DiscreetFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
         # These quote URLs, headers and payloads, even in errors. "client" is the MCP SDK's session.
-        name: {"level": "CRITICAL"}
-        for name in ("httpx2", "httpcore2", "mcp", "client")
+        **{name: {"level": "CRITICAL"} for name in ("httpx2", "httpcore2", "mcp", "client")},
     },
 }

@@ -23,11 +23,12 @@ def find_programs(program: str, home: Path) -> Iterator[tuple[int, Path]]:
         *sorted(DEBIAN_ROOT.glob("*/bin"), reverse=True),
     ]
     for folder in folders:
-        if found := shutil.which(program, path=folder):
-            # Links and wrappers aside, the other programs lie beside the real file.
+        found = shutil.which(program, path=folder)
+        # The other programs lie beside the real file, unless that is a wrapper such as Debian's.
+        if found and (real := Path(found).resolve()).name == program:
             answer = subprocess.run([found, "--version"], capture_output=True, text=True)
             if version := re.search(r"\(PostgreSQL\) (\d+)", answer.stdout):
-                yield int(version[1]), Path(found).resolve().parent
+                yield int(version[1]), real.parent
 
 
 def install_programs(major: int, home: Path) -> Path:
@@ -56,4 +57,6 @@ def install_programs(major: int, home: Path) -> Path:
             f"PostgreSQL {major} could not be installed ({error}). "
             "Install it with your package manager, or set DATABASE_URL."
         ) from error
+    finally:
+        shutil.rmtree(cache, ignore_errors=True)
     return prefix / "bin"

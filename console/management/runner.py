@@ -1,0 +1,58 @@
+"""Runs a management command, turning the failures that an operator can mend into one line."""
+
+import os
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import BaseCommand, ManagementUtility, get_commands, load_command_class
+from django.db import OperationalError, ProgrammingError
+from psycopg.errors import UndefinedTable
+
+from console.errors import Unavailable
+from console.local.home import data_folder
+from console.postgresql.server import check_server, disconnect
+
+OUR_PACKAGES = ("console", "agents", "executions")
+
+
+class Utility(ManagementUtility):
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        return super().fetch_command(subcommand.replace("-", "_"))
+
+    def main_help_text(self, commands_only: bool = False) -> str:
+        if commands_only:
+            return super().main_help_text(commands_only)
+        lines = [
+            f"  {name.replace('_', '-'):20}{load_command_class(app, name).help}"
+            for name, app in sorted(get_commands().items())
+            if app.startswith(OUR_PACKAGES)
+        ]
+        more = "`greenroom help COMMAND` shows its options. Django's own commands work too."
+        return "\n".join(["Usage: greenroom COMMAND", "", *lines, "", more])
+
+
+def run(name: str, arguments: list[str], *, needs_database: bool) -> None:
+    try:
+        settings.INSTALLED_APPS  # noqa: B018 (loads them)
+    except (ImproperlyConfigured, ValueError) as error:
+        raise Unavailable(f"A setting is not valid. {error}") from error
+    django.setup()
+    if needs_database and name in get_commands():
+        if not os.environ.get("DATABASE_URL"):
+            raise Unavailable(
+                f"There is no database in {data_folder()} yet. "
+                "Run `greenroom start` once, or set GREENROOM_HOME or DATABASE_URL."
+            )
+        check_server()
+    try:
+        Utility(["greenroom", name, *arguments]).execute()
+    except OperationalError as error:
+        cause = str(error).partition("\n")[0]
+        raise Unavailable(f"The database failed: {cause}") from error
+    except ProgrammingError as error:
+        if isinstance(error.__cause__, UndefinedTable):
+            raise Unavailable("The database is not set up. Run `greenroom migrate`.") from error
+        raise
+    finally:
+        disconnect()
