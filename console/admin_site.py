@@ -6,11 +6,13 @@ from django.contrib import admin
 from django.contrib.auth.views import redirect_to_login
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from console.access.models import Project
 from console.access.roles import Permission, roles_with
 from console.errors import Forbidden
+from console.text import require_storable
 
 
 def audited_projects(request: HttpRequest) -> QuerySet[Project]:
@@ -31,6 +33,9 @@ class AuditSite(admin.AdminSite):
         if request.user.is_authenticated and not self.has_permission(request):
             raise Forbidden("The admin is for a project's owners and auditors.")
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return redirect("account_change_password")
 
 
 site = AuditSite()
@@ -74,7 +79,8 @@ class ProjectAdmin(ReadOnly, admin.ModelAdmin[Any]):
         return True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        mine = {f"{self.project_field}__in": audited_projects(request)}
+        require_storable({"address": request.path, **request.GET.dict()})
+        mine = {f"{self.project_field}__in": audited_projects(request).values("id")}
         return super().get_queryset(request).filter(**mine)
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:

@@ -1,15 +1,20 @@
 from django.urls import URLPattern, URLResolver, include, path
 
+from console.access.pages import projects
 from console.admin_site import site
 from console.pages.search import search
 
 # Every view here is guarded by `console.access.guards.project_page`.
 project_pages: list[URLPattern | URLResolver] = [
+    path("", projects.enter, name="project"),
+    path("", include("console.access.pages.urls")),
+    path("", include("console.audit.pages.urls")),
     path("search/", search, name="search"),
     path("", include("agents.urls")),
 ]
 
 urlpatterns = [
+    path("", include("console.access.urls")),
     path("v1/", include("console.api.urls")),
     path("admin/", site.urls),
     path("p/<str:project_id>/", include(project_pages)),
@@ -18,4 +23,5 @@ urlpatterns = [
 handler400 = "console.pages.errors.bad_request"
 handler403 = "console.pages.errors.forbidden"
 handler404 = "console.pages.errors.not_found"
+handler429 = "console.pages.errors.too_many_requests"  # allauth asks for this one.
 handler500 = "console.pages.errors.server_error"

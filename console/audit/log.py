@@ -81,20 +81,23 @@ class Break:
     reason: str
 
 
-def first_break(chain: Chain, *, after: int = 0) -> Break | None:
-    """The first entry that isn't as it was written. With `after`, earlier ones are trusted."""
+def first_break(chain: Chain, *, after: int = 0, until: int | None = None) -> Break | None:
+    """The first entry that isn't as it was written. Those outside the range are trusted."""
+    last = chain.length if until is None else until
     key = hmac_key("audit")
     entries = chain.entries.order_by("number")
     previous = entries.filter(number=after).values_list("mac", flat=True).first() or ""
     expected = after + 1
-    for entry in entries.filter(number__range=(expected, chain.length)).iterator():
+    for entry in entries.filter(number__range=(expected, last)).iterator():
         if entry.number != expected:
             break
         if entry.mac != _mac(key, previous, entry):
             return Break(expected, "was altered")
         previous, expected = entry.mac, expected + 1
-    if expected <= chain.length:
+    if expected <= last:
         return Break(expected, "is missing")
+    if last < chain.length:
+        return None
     if previous != chain.head:
         return Break(chain.length, "is not the chain's head")
     # Compared with the head as it is now, since entries may have been added during the walk.

@@ -1,3 +1,4 @@
+from django.db import connection
 from django.db.models import Q, QuerySet
 from pydantic import AwareDatetime, Field
 
@@ -26,3 +27,23 @@ def find_entries(chain_id: str, query: AuditQuery) -> QuerySet[Entry]:
     if query.until:
         entries = entries.filter(at__lt=query.until)
     return entries
+
+
+def actions_in(chain_id: str) -> list[str]:
+    """Each action that occurs, by hopping along the index: DISTINCT would read every entry."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            WITH RECURSIVE found(action) AS (
+                SELECT min(action) FROM audit_entry WHERE chain_id = %(chain)s
+                UNION ALL
+                SELECT (
+                    SELECT min(action) FROM audit_entry
+                    WHERE chain_id = %(chain)s AND action > found.action
+                ) FROM found WHERE action IS NOT NULL
+            )
+            SELECT action FROM found WHERE action IS NOT NULL
+            """,
+            {"chain": chain_id},
+        )
+        return [action for (action,) in cursor.fetchall()]

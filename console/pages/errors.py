@@ -8,6 +8,7 @@ from console.pages.rendering import is_htmx
 HEADINGS = {
     403: "You can't do that",
     404: "Not found",
+    429: "Too many attempts",
     500: "Something went wrong",
     503: "Greenroom is unavailable",
 }
@@ -42,6 +43,12 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_page(request, 404, "There is nothing at this address.")
+
+
+def too_many_requests(request: HttpRequest) -> HttpResponse:
+    response = error_page(request, 429, "Wait a minute, then try again.")
+    response["Retry-After"] = 60
+    return response
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

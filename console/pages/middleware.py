@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -20,6 +21,7 @@ from console.pages.rendering import is_htmx
 logger = logging.getLogger(__name__)
 
 API_PREFIX = "/v1/"
+LAST_PROJECT_COOKIE = "last_project"
 
 
 class PageMiddleware:
@@ -36,6 +38,8 @@ class PageMiddleware:
                 _move_the_whole_window(response)
         elif is_htmx(request) and request.method == "POST" and response.status_code < 500:
             _send_messages_as_toasts(request, response)
+        if not is_htmx(request):
+            _remember_the_project(request, response)
         # Back must never show a fragment in place of its page, nor a secret for a second time.
         patch_vary_headers(response, ["HX-Request", "HX-Target"])
         if is_htmx(request) or request.method == "POST":
@@ -63,6 +67,19 @@ def _return_to_the_page_after_sign_in(request: HttpRequest, response: HttpRespon
     if page := request.headers.get("HX-Current-URL", referrer):
         local = urlsplit(page)._replace(scheme="", netloc="").geturl()
         response["Location"] = redirect_to_login(local)["Location"]
+
+
+def _remember_the_project(request: HttpRequest, response: HttpResponse) -> None:
+    actor = getattr(request, "actor", None)
+    if actor and request.COOKIES.get(LAST_PROJECT_COOKIE) != actor.project.id:
+        response.set_cookie(
+            LAST_PROJECT_COOKIE,
+            actor.project.id,
+            max_age=timedelta(days=365),
+            secure=request.is_secure(),
+            httponly=True,
+            samesite="Lax",
+        )
 
 
 def _move_the_whole_window(response: HttpResponse) -> None:

@@ -27,6 +27,11 @@ ENTRIES: list[Entry] = [
     # Operate
     # Resources
     # Project
+    Entry("Project", "Audit log", "shield", "audit:log", Permission.AUDIT),
+    Entry("Project", "Admin", "database", "audit:admin", Permission.AUDIT),
+    Entry("Project", "Members", "users", "access:members", Permission.ADMINISTER),
+    Entry("Project", "API keys", "key", "access:keys", Permission.ADMINISTER),
+    Entry("Project", "Settings", "settings", "access:settings", Permission.ADMINISTER),
 ]
 
 

@@ -1,0 +1,105 @@
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from pydantic import BaseModel, NonNegativeInt
+
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.audit import wording
+from console.audit.export import as_csv, as_json_lines
+from console.audit.log import first_break
+from console.audit.models import SIGN_INS, Chain, Entry
+from console.audit.pages.forms import FilterForm
+from console.audit.queries import AuditQuery, actions_in, find_entries
+from console.errors import Invalid, NotFound
+from console.pages.rendering import is_htmx, render_page
+from console.pages.search import find
+from console.paging import paginate
+from console.shapes import parse
+
+ENTRIES_PER_CHECK = 2000
+FORMATS = {
+    "csv": (as_csv, "text/csv; charset=utf-8"),
+    "jsonl": (as_json_lines, "application/jsonl; charset=utf-8"),
+}
+
+
+class CheckQuery(BaseModel):
+    after: NonNegativeInt | None = None
+
+
+@project_page(Permission.AUDIT)
+def log(request: HttpRequest, actor: Actor, chain_id: str = "") -> HttpResponse:
+    chain_id = chain_id or actor.project.id
+    form = FilterForm(request.GET)
+    context = {"form": form, "actions": actions_in(chain_id), "sign_ins": chain_id == SIGN_INS}
+    if form.is_valid():
+        query = form.query()
+        entries = _visible_entries(actor, chain_id, query)
+        page = paginate(entries, query, scope=chain_id, order="-number")
+        context["page"] = page.map(
+            lambda entry: (entry, wording.phrase(entry.action), wording.details(entry))
+        )
+    return render_page(request, "audit/log.html", context)
+
+
+def _visible_entries(actor: Actor, chain_id: str, query: AuditQuery) -> QuerySet[Entry]:
+    entries = find_entries(chain_id, query)
+    if chain_id != SIGN_INS:
+        return entries
+    # One chain holds everyone's sign-ins. A project sees its members', from when they joined.
+    member = actor.project.members.filter(user=OuterRef("actor_id"), created_at__lte=OuterRef("at"))
+    return entries.filter(Exists(member))
+
+
+@project_page(Permission.AUDIT)
+def check_chain(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """One stretch of the chain: the newest, or the next of a walk from the first entry."""
+    if not is_htmx(request):
+        return redirect("audit:log", actor.project.id)
+    chain = Chain.objects.get(id=actor.project.id)
+    walked = parse(CheckQuery, request.GET.dict()).after
+    after = max(chain.length - ENTRIES_PER_CHECK, 0) if walked is None else walked
+    until = min(after + ENTRIES_PER_CHECK, chain.length)
+    context = {
+        "chain": chain,
+        "fault": first_break(chain, after=min(after, until), until=until),
+        "until": until,
+        "only_newest": until - after if walked is None and after else 0,
+    }
+    return render_page(request, "audit/chain.html", context)
+
+
+@project_page(Permission.AUDIT)
+def export(request: HttpRequest, actor: Actor, extension: str) -> StreamingHttpResponse:
+    if extension not in FORMATS:
+        raise NotFound("format.not_found", "The log is exported as csv or jsonl.")
+    form = FilterForm(request.GET)
+    if not form.is_valid():
+        raise Invalid({name: str(errors[0]) for name, errors in form.errors.items()})
+    write, content_type = FORMATS[extension]
+    chain = Chain.objects.get(id=actor.project.id)
+    name = f"audit-{chain.id}-{timezone.now():%Y-%m-%d}.{extension}"
+    return StreamingHttpResponse(
+        write(chain, find_entries(chain.id, form.query())),
+        content_type=content_type,
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+@project_page(Permission.AUDIT)
+def open_target(request: HttpRequest, actor: Actor, target_id: str) -> HttpResponse:
+    """The target's own page if it has one that this role may see, else its entries."""
+    for hit in find(actor, target_id):
+        if hit.id == target_id:
+            return redirect(hit.url)
+    return redirect(reverse("audit:log", args=[actor.project.id], query={"target": target_id}))
+
+
+@project_page(Permission.AUDIT)
+def open_admin(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return redirect("admin:index")
