@@ -79,6 +79,13 @@ class Invalid(Unprocessable):
         return list(self.context["fields"])
 
 
+class RateLimited(GreenroomError):
+    status = 429
+
+    def __init__(self, message: str, *, retry_after: int) -> None:
+        super().__init__("request.rate_limited", message, retryAfter=retry_after)
+
+
 class Unavailable(GreenroomError):
     status = 503
 

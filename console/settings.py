@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "ninja",
     "pgtrigger",
+    "procrastinate.contrib.django",
     "template_partials",
     "console",
     "console.access",
@@ -76,6 +77,7 @@ INSTALLED_APPS = [
     "agents.resources.providers",
     "agents.resources.tool_servers",
     "agents.resources.vaults",
+    "executions",
 ]
 
 MIDDLEWARE = [
@@ -105,8 +107,21 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * 1024 * 1024
 
 API_ROUTERS = [
     "agents.api.routes.router",
+    "executions.sessions.api.router",
+    "executions.api.routes.router",
     "console.audit.api.router",
 ]
+
+# Background work
+
+# Only workers import these, so they may load large libraries.
+TASK_MODULES = [
+    "executions.engine.tasks",
+]
+PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
+WORKER_POLL_SECONDS = 0.25
+MODEL_RETRY_SECONDS: list[float] = [1, 2, 4]
+EVENT_STREAM_SECONDS: float = 30
 
 # Sign-in
 

@@ -72,13 +72,13 @@ def omitted(**constraints: Any) -> Any:
     return field
 
 
-def _not_blank(text: str) -> str:
+def not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("This can't be blank.")
     return text
 
 
-Name = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(_not_blank)]
+Name = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(not_blank)]
 Id = Annotated[str, Field(min_length=1, max_length=256)]
 Number = Annotated[int, Field(ge=1, lt=2**31)]
 Metadata = Annotated[

@@ -2,4 +2,5 @@ pytest_plugins = [
     "tests.plugins.access",
     "tests.plugins.browser",
     "tests.plugins.database",
+    "tests.plugins.work",
 ]

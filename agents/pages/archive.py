@@ -1,4 +1,3 @@
-from console.pages.rendering import render_page
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -8,6 +7,7 @@ from agents.queries import coordinators_of, get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.pages.rendering import render_page
 
 
 @project_page(Permission.EDIT)

@@ -3,8 +3,6 @@
 from itertools import groupby
 from operator import itemgetter
 
-from console.pages.rendering import render_page
-from console.templatetags.ui import time
 from django.core.cache import cache
 from django.core.paginator import Paginator
 from django.db.models import Q
@@ -21,7 +19,9 @@ from agents.queries import get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.pages.rendering import render_page
 from console.shapes import parse
+from console.templatetags.ui import time
 
 LINES_A_PAGE = 500
 SHADES = 4

@@ -1,6 +1,5 @@
 """Any two versions of an agent, or of two agents."""
 
-from console.pages.rendering import render_page
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from pydantic import BaseModel, Field
@@ -10,6 +9,7 @@ from agents.queries import AgentQuery, find_agents, get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.pages.rendering import render_page
 from console.shapes import parse
 
 MAX_BETWEEN = 10

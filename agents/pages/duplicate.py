@@ -1,7 +1,5 @@
 from itertools import zip_longest
 
-from console.pages.forms import posted, refusals_on
-from console.pages.rendering import render_page
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -16,6 +14,8 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.errors import Invalid
+from console.pages.forms import posted, refusals_on
+from console.pages.rendering import render_page
 from console.shapes import parse
 
 MAX_VARIANTS = 8

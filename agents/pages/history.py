@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
-from console.pages.rendering import render_page
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from pydantic import AwareDatetime
@@ -17,6 +16,7 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.audit.models import Entry
+from console.pages.rendering import render_page
 from console.paging import ListQuery, Page
 
 FIELDS = [field.alias for field in AgentConfig.model_fields.values()]

@@ -1,4 +1,3 @@
-from console.pages.rendering import render_page
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
@@ -7,6 +6,7 @@ from agents.queries import AgentQuery, copies_of, find_agents, get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.pages.rendering import render_page
 from console.paging import ListQuery, paginate
 
 

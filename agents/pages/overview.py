@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from console.pages.rendering import render_page
 from django.http import HttpRequest, HttpResponse
 
 from agents.config.definition import AgentConfig, Snapshot
@@ -26,6 +25,7 @@ from agents.toolset import (
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.pages.rendering import render_page
 
 MAX_RELATIVES = 8
 SHOWN_APART = {"name", "model", "description", "system", "tools", "toolPermissions", "multiagent"}

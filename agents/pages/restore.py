@@ -1,7 +1,5 @@
 from typing import Any
 
-from console.pages.forms import posted, show_errors
-from console.pages.rendering import render_page
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -18,6 +16,8 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.errors import Conflict, Unprocessable
+from console.pages.forms import posted, show_errors
+from console.pages.rendering import render_page
 from console.shapes import parse
 
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from console.pages.forms import posted, refusals_on
-from console.pages.rendering import render_page
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -22,6 +20,8 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.errors import Invalid, NotFound
+from console.pages.forms import posted, refusals_on
+from console.pages.rendering import render_page
 from console.shapes import parse
 
 # htmx keeps these inputs, with what was typed, when it swaps the form for one with errors.

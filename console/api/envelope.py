@@ -10,7 +10,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja.errors import AuthenticationError, HttpError
 
-from console.errors import GreenroomError, Malformed, TooLarge, Unauthenticated, Unavailable
+from console.errors import (
+    GreenroomError,
+    Malformed,
+    RateLimited,
+    TooLarge,
+    Unauthenticated,
+    Unavailable,
+)
 from console.shapes import Output
 
 logger = logging.getLogger(__name__)
@@ -33,6 +40,8 @@ def error_response(error: GreenroomError, status: int | None = None) -> HttpResp
     )
     if isinstance(error, Unauthenticated):
         response["WWW-Authenticate"] = "Bearer"
+    elif isinstance(error, RateLimited):
+        response["Retry-After"] = error.context["retryAfter"]
     return response
 
 

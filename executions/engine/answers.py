@@ -1,0 +1,42 @@
+"""Whether a reply without tool calls is the output, or has to be asked for again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from console.text import storable
+from executions.engine.failures import Stop
+from executions.engine.journal import Journal
+from executions.engine.results import capped
+from executions.schemas import mismatches, parse_json_reply
+
+EMPTY = "Your reply was empty. Please answer."
+MISMATCH = "Your reply doesn't match the output schema."
+SCHEMA_RETRIES = 2
+
+
+@dataclass(frozen=True)
+class Verdict:
+    output: Any = None
+    correction: str = ""
+
+
+def judge(journal: Journal, text: str) -> Verdict:
+    prompts = [step.content.get("prompt", "") for step in journal.steps]
+    if not text.strip():
+        if EMPTY in prompts:
+            raise Stop("execution.empty_reply", "The model replied twice with nothing.")
+        return Verdict(correction=EMPTY)
+    if (schema := journal.brief.output_schema) is None:
+        return Verdict(text)
+    try:
+        output = journal.masker.mask(storable(parse_json_reply(text)))
+        mistakes = mismatches(schema, output)
+    except ValueError as error:
+        mistakes = [f"It isn't JSON: {error}"]
+    if not mistakes:
+        return Verdict(output)
+    listed = capped("\n".join(mistakes))
+    if sum(prompt.startswith(MISMATCH) for prompt in prompts) >= SCHEMA_RETRIES:
+        message = f"The model's reply didn't match the output schema in {SCHEMA_RETRIES + 1} tries."
+        raise Stop("execution.invalid_output", message, listed)
+    return Verdict(correction=f"{MISMATCH}\n{listed}\nAnswer again, with the corrected JSON alone.")

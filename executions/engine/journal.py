@@ -1,0 +1,114 @@
+"""One job's hold on an execution: what has been saved so far, and the only way to save more."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.utils import timezone
+
+from executions.background import in_thread
+from executions.content import attach, exchange_of
+from executions.engine import lifecycle
+from executions.engine.brief import Brief, brief_of
+from executions.engine.failures import Failure, LeaseLost, Stop
+from executions.engine.masking import Masker
+from executions.engine.steps import save_step, settle_step
+from executions.engine.transcript import Cut, Turn, earlier_turns, turn_of
+from executions.engine.tree import lock_execution, lock_tree
+from executions.models import Execution, Status, Step
+
+T = TypeVar("T")
+
+
+@dataclass
+class Journal:
+    execution: Execution
+    lease: int
+    brief: Brief
+    input: Any
+    steps: list[Step]
+    history: list[Turn]
+    inherited_cut: Cut
+    masker: Masker = field(default_factory=Masker)
+    _writing: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def write(self, change: Callable[[], T]) -> T | None:
+        """One transaction, refused unless this job still holds the lease.
+
+        A `Stop` raised by the change ends the execution, and keeps what was written before it.
+        """
+        async with self._writing:
+            return await in_thread(self._fenced, change)
+
+    @transaction.atomic
+    def _fenced(self, change: Callable[[], T]) -> T | None:
+        lock_tree(self.execution.tree)
+        if not Execution.objects.filter(id=self.execution.id, lease=self.lease).exists():
+            raise LeaseLost
+        try:
+            return change()
+        except Stop as reason:
+            lifecycle.stop(self.execution, reason)
+            return None
+
+    def new_step(self, type: Step.Type, **facts: Any) -> Step:
+        """The next step, not saved yet."""
+        self.steps.append(Step(number=len(self.steps) + 1, type=type, **facts))
+        return self.steps[-1]
+
+    def save(self, step: Step, **content: Any) -> Step:
+        return save_step(self.execution, step, **content)
+
+    def settle(self, step: Step, failure: Failure | None = None, **content: Any) -> Step:
+        return settle_step(self.execution, step, failure, **content)
+
+    def park(self) -> None:
+        """End the job. Whatever the execution waits for will enqueue the next."""
+        Execution.objects.filter(id=self.execution.id).update(waiting=True)
+
+    def of_type(self, type: Step.Type) -> list[Step]:
+        return [step for step in self.steps if step.type == type]
+
+    def at_stage(self, *stages: Step.Stage) -> list[Step]:
+        return [step for step in self.steps if step.stage in stages]
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [*self.history, turn_of(self.input, self.steps)]
+
+
+@transaction.atomic
+def claim(execution_id: str, job_id: int) -> Journal | None:
+    """Take the lease, which passes only to later jobs, and read where the work stands."""
+    execution = lock_execution(execution_id)
+    if execution.finished_at or execution.waiting or (execution.lease or 0) > job_id:
+        return None
+    steps = attach(execution.steps.order_by("number")) if execution.started_at else []
+    execution.lease = job_id
+    if execution.started_at is None:
+        execution.status, execution.started_at = Status.RUNNING, timezone.now()
+    execution.save(update_fields=["lease", "status", "started_at"])
+    history, cut = earlier_turns(execution)
+    input = exchange_of(execution).input
+    journal = Journal(execution, job_id, brief_of(execution), input, steps, history, cut)
+    _settle_abandoned_steps(journal)
+    return journal
+
+
+def _settle_abandoned_steps(journal: Journal) -> None:
+    """What the last worker was doing when it stopped."""
+    for step in journal.of_type(Step.Type.MODEL_ACTION):
+        if step.status == Step.Status.STARTED:
+            lost = "The worker stopped during this model call, so it is made again."
+            journal.settle(step, Failure("execution.worker_lost", lost))
+    for step in journal.at_stage(Step.Stage.RUNNING):
+        if step.repeatable:
+            step.stage = Step.Stage.READY
+        else:
+            unknown = (
+                "The worker stopped during this call, so it may or may not have had its effect. "
+                "It was not repeated."
+            )
+            journal.settle(step, Failure("tool.outcome_unknown", unknown))

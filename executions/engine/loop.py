@@ -1,0 +1,78 @@
+"""Carry an execution forward until it ends or has to wait."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from executions.engine import lifecycle, model_calls, tool_calls
+from executions.engine.journal import Journal
+from executions.engine.model_calls import ModelCall
+from executions.engine.moves import Move, first_move, next_move
+from executions.engine.narration import Narrator
+from executions.jobs import enqueue
+from executions.llm.client import complete
+from executions.llm.types import ModelError
+from executions.models import Step
+from executions.tools.base import ToolContext
+from executions.tools.toolbox import Toolbox, gather_tools
+
+
+async def advance(journal: Journal) -> None:
+    async with AsyncExitStack() as stack:
+        context = ToolContext(journal.execution, journal.brief, journal.masker, stack)
+        toolbox = await gather_tools(context)
+        move = await journal.write(lambda: first_move(journal, toolbox))
+        while move:
+            if isinstance(move, ModelCall):
+                move = await _ask_model(journal, toolbox, move)
+            else:
+                move = await _run_tools(journal, toolbox, move)
+
+
+async def _ask_model(journal: Journal, toolbox: Toolbox, call: ModelCall) -> Move:
+    narrator = Narrator(journal, call.step)
+    try:
+        async with narrator.live():
+            reply = await complete(
+                call.endpoint,
+                instructions=toolbox.instructions,
+                messages=call.messages,
+                tools=toolbox.specs,
+                output_schema=journal.brief.output_schema,
+                settings=journal.brief.settings.model_dump(),
+                on_text=narrator.hear,
+            )
+    except ModelError as error:
+        return await _after_error(journal, toolbox, call, error)
+    reply = replace(reply, message=journal.masker.mask(reply.message))
+
+    def record() -> Move:
+        narrator.finish()
+        model_calls.record_reply(journal, call.step, reply)
+        if calls := reply.message["toolCalls"]:
+            tool_calls.open_steps(journal, tool_calls.read_calls(calls, toolbox))
+        return next_move(journal, toolbox)
+
+    return await journal.write(record)
+
+
+async def _after_error(
+    journal: Journal, toolbox: Toolbox, call: ModelCall, error: ModelError
+) -> Move:
+    def record() -> Move:
+        if delay := model_calls.record_error(journal, call.step, error):
+            enqueue(lifecycle.ADVANCE, delay=delay, execution_id=journal.execution.id)
+            return None
+        return next_move(journal, toolbox)
+
+    return await journal.write(record)
+
+
+async def _run_tools(journal: Journal, toolbox: Toolbox, steps: list[Step]) -> Move:
+    try:
+        async with asyncio.TaskGroup() as group:
+            for step in steps:
+                group.create_task(tool_calls.run_step(journal, toolbox, step))
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return await journal.write(lambda: next_move(journal, toolbox))

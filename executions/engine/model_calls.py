@@ -1,0 +1,134 @@
+"""One call to a model: which one answers, what it is sent, and what follows a failure."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import takewhile
+
+from django.conf import settings
+
+from agents.resources.providers.lookup import find_provider
+from console.errors import Unavailable
+from executions.engine import limits, transcript
+from executions.engine.failures import Failure, Stop
+from executions.engine.journal import Journal
+from executions.engine.transcript import CONTEXT_EXCEEDED, Cut
+from executions.llm.types import Endpoint, Message, ModelError, Reply
+from executions.models import Status, Step
+
+MAX_RETRY_AFTER = 300
+USAGE_FIELDS = ["input_tokens", "output_tokens", "cost_usd"]
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    step: Step
+    endpoint: Endpoint
+    messages: list[Message]
+
+
+def begin(journal: Journal, prompt: str) -> ModelCall:
+    limits.check_model_calls(journal)
+    model, cut = _next_model(journal), _next_cut(journal)
+    assert model is not None
+    assert cut is not None
+    endpoint = _endpoint(journal.execution.project_id, model)
+    journal.masker.learn([endpoint.api_key])
+    step = journal.new_step(
+        Step.Type.MODEL_ACTION, name=model, dropped_results=cut.results, dropped_turns=cut.turns
+    )
+    journal.save(step, **({"prompt": prompt} if prompt else {}))
+    return ModelCall(step, endpoint, list(transcript.messages_of(journal.turns, cut)))
+
+
+def record_reply(journal: Journal, step: Step, reply: Reply) -> None:
+    step.input_tokens, step.output_tokens = reply.input_tokens, reply.output_tokens
+    step.cost_usd = reply.cost
+    for name in USAGE_FIELDS:
+        if (amount := getattr(step, name)) is not None:
+            setattr(journal.execution, name, (getattr(journal.execution, name) or 0) + amount)
+    journal.execution.save(update_fields=USAGE_FIELDS)
+    if stop := _unusable(reply):
+        journal.settle(step, stop)
+        raise stop
+    journal.settle(step, reply=reply.message)
+    limits.check_tokens(journal)
+
+
+def _unusable(reply: Reply) -> Stop | None:
+    text = reply.message["text"]
+    if reply.finish == "refused":
+        message = "The model declined to answer."
+        return Stop("execution.model_refused", message, text, status=Status.SKIPPED_MODEL)
+    if reply.finish == "length":
+        message = (
+            "The reply was cut off by the token limit. Raise maxOutputTokens, or ask for less."
+        )
+        return Stop("execution.output_truncated", message, text and f"It began: {text[:2000]}")
+    return None
+
+
+def record_error(journal: Journal, step: Step, error: ModelError) -> float:
+    """The seconds to wait before the next try. Raises `Stop` when there is none."""
+    detail = journal.masker.mask(error.detail)
+    step.repeatable = error.retryable
+    journal.settle(step, Failure(error.code, error.summary, detail))
+    if error.code == CONTEXT_EXCEEDED and _next_cut(journal):
+        return 0
+    if error.retryable and (model := _next_model(journal)):
+        if model != step.name:
+            return 0
+        backoff: float = settings.MODEL_RETRY_SECONDS[_failures_in_a_row(journal) - 1]
+        return backoff if error.retry_after is None else min(error.retry_after, MAX_RETRY_AFTER)
+    raise Stop(error.code, error.summary, detail)
+
+
+def _failures_in_a_row(journal: Journal) -> int:
+    calls = journal.of_type(Step.Type.MODEL_ACTION)
+    failed = takewhile(lambda step: step.status == Step.Status.FAILED, reversed(calls))
+    return sum(step.repeatable and step.name == calls[-1].name for step in failed)
+
+
+def _next_model(journal: Journal) -> str | None:
+    """Once the fallback has taken over, it keeps the rest of the execution."""
+    calls = journal.of_type(Step.Type.MODEL_ACTION)
+    model = calls[-1].name if calls else journal.brief.model
+    if _failures_in_a_row(journal) <= len(settings.MODEL_RETRY_SECONDS):
+        return model
+    fallback = journal.brief.settings.fallback_model
+    return fallback if fallback != model else None
+
+
+def _next_cut(journal: Journal) -> Cut | None:
+    if not (calls := journal.of_type(Step.Type.MODEL_ACTION)):
+        return journal.inherited_cut
+    if calls[-1].error_code == CONTEXT_EXCEEDED:
+        return transcript.deeper(journal.turns, Cut.of(calls[-1]))
+    return Cut.of(calls[-1])
+
+
+def _endpoint(project_id: str, model: str) -> Endpoint:
+    if not (found := find_provider(project_id, model)):
+        raise Stop(
+            "provider.not_connected",
+            f"No provider named “{model.partition('/')[0]}” is connected. "
+            "An owner can add it under Providers.",
+        )
+    provider, model_id = found
+    listed = provider.listed(model_id)
+    try:
+        api_key = provider.api_key()
+    except Unavailable as error:
+        raise Stop(error.code, error.message) from None
+    return Endpoint(
+        provider=provider.name,
+        kind=provider.api_kind,
+        base_url=provider.base_url,
+        api_key=api_key,
+        model=model_id,
+        input_price=_exact(listed.input_price) if listed else None,
+        output_price=_exact(listed.output_price) if listed else None,
+    )
+
+
+def _exact(price: float | None) -> Decimal | None:
+    return None if price is None else Decimal(str(price))

@@ -1,0 +1,55 @@
+"""What to do next, decided from the saved steps alone, so that any worker decides the same."""
+
+from django.utils import timezone
+
+from executions.engine import answers, confirmations, delegation, lifecycle, model_calls
+from executions.engine.journal import Journal
+from executions.engine.model_calls import ModelCall
+from executions.models import Step
+from executions.tools.base import Subagent
+from executions.tools.toolbox import Toolbox
+
+# A model to ask, tool calls to run, or nothing: the execution has ended or is waiting.
+Move = ModelCall | list[Step] | None
+
+
+def first_move(journal: Journal, toolbox: Toolbox) -> Move:
+    known = {step.error_message for step in journal.of_type(Step.Type.ERROR)}
+    for failure in toolbox.missing:
+        if failure.message not in known:
+            journal.settle(journal.new_step(Step.Type.ERROR), failure)
+    return next_move(journal, toolbox)
+
+
+def next_move(journal: Journal, toolbox: Toolbox) -> Move:
+    confirmations.collect_answers(journal)
+    delegation.collect_foreground(journal)
+    if calls := _begin_ready_calls(journal, toolbox):
+        return calls
+    if journal.at_stage(Step.Stage.ASKING, Step.Stage.DELEGATED):
+        journal.park()
+        return None
+    asked = journal.of_type(Step.Type.MODEL_ACTION)
+    reply = asked[-1].content.get("reply") if asked else None
+    is_answer = reply and not reply["toolCalls"]
+    if is_answer and delegation.background_is_busy(journal):
+        journal.park()
+        return None
+    prompt = delegation.collect_background(journal)
+    if reply and is_answer and not prompt:
+        verdict = answers.judge(journal, reply["text"])
+        if not (prompt := verdict.correction):
+            lifecycle.complete(journal.execution, verdict.output)
+            return None
+    return model_calls.begin(journal, prompt)
+
+
+def _begin_ready_calls(journal: Journal, toolbox: Toolbox) -> list[Step]:
+    for step in journal.at_stage(Step.Stage.READY):
+        if isinstance(tool := toolbox.by_name.get(step.name), Subagent):
+            delegation.delegate(journal, step, tool.entry)
+        else:
+            # Its clock starts now, not when it began to wait for a confirmation.
+            step.stage, step.started_at = Step.Stage.RUNNING, timezone.now()
+            step.save(update_fields=["stage", "started_at"])
+    return journal.at_stage(Step.Stage.RUNNING)

@@ -1,0 +1,132 @@
+"""From the calls in a model's reply to their settled steps."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import DatabaseError
+
+from agents.toolset import permission_of
+from console.errors import GreenroomError
+from console.outbound import OutboundError
+from console.text import storable
+from executions.engine import confirmations, limits
+from executions.engine.failures import Failure, Stop
+from executions.engine.faults import log_fault
+from executions.engine.journal import Journal
+from executions.engine.results import capped
+from executions.llm.types import ToolCall
+from executions.models import Step
+from executions.schemas import mismatches, parse_json_reply
+from executions.tools.base import Call, Subagent, Tool
+from executions.tools.toolbox import Toolbox
+
+MAX_NAME_LENGTH = 256
+
+
+@dataclass
+class Request:
+    """One call as the model made it, checked."""
+
+    id: str
+    name: str
+    tool: Tool | Subagent | None
+    arguments: Any
+    refusal: Failure | None = None
+
+
+def read_calls(calls: list[ToolCall], toolbox: Toolbox) -> list[Request]:
+    return [_read(call, toolbox) for call in calls]
+
+
+def _read(call: ToolCall, toolbox: Toolbox) -> Request:
+    tool = toolbox.by_alias.get(call["name"])
+    name = tool.name if tool else call["name"][:MAX_NAME_LENGTH]
+    try:
+        arguments = storable(parse_json_reply(call["arguments"].strip() or "{}"))
+        problems = [] if isinstance(arguments, dict) else ["They must be a JSON object."]
+    except ValueError as error:
+        arguments, problems = call["arguments"], [f"They aren't JSON: {error}"]
+    refusal = None
+    if tool is None:
+        refusal = _not_offered()
+    elif problems := problems or mismatches(tool.schema, arguments):
+        message = "The arguments don't fit the tool's schema."
+        refusal = Failure("tool.invalid_arguments", message, capped(" ".join(problems)))
+    return Request(call["id"], name, tool, arguments, refusal)
+
+
+def _not_offered() -> Failure:
+    return Failure("tool.not_available", "No tool of this name is available.")
+
+
+def open_steps(journal: Journal, requests: list[Request]) -> None:
+    """Save a step for each call, before any of them runs."""
+    limits.check_tool_calls(journal, len(requests))
+    limits.check_repeats(journal, [(r.name, r.arguments) for r in requests if _may_loop(r.tool)])
+    asking = []
+    for request in requests:
+        step = journal.new_step(Step.Type.TOOL_CALL, name=request.name)
+        if request.refusal or not request.tool:
+            journal.settle(step, request.refusal, arguments=request.arguments)
+            continue
+        tool = request.tool
+        step.repeatable = isinstance(tool, Tool) and (tool.read_only or tool.idempotent)
+        step.stage = Step.Stage.ASKING if _asks(journal, tool) else Step.Stage.READY
+        journal.save(step, arguments=request.arguments)
+        if step.stage == Step.Stage.ASKING:
+            asking.append((step, request.id))
+    if asking and not (journal.brief.setup and journal.brief.setup.attended):
+        message = (
+            f"{asking[0][0].name} needs a confirmation, and nobody is there to give one. "
+            "Set it to always_allow, or run the agent in a session."
+        )
+        for step, _ in asking:
+            journal.settle(step, Failure("tool.confirmation_unavailable", message))
+        raise Stop("tool.confirmation_unavailable", message)
+    if asking:
+        confirmations.ask(journal, asking)
+
+
+def _may_loop(tool: Tool | Subagent | None) -> bool:
+    """Delegations have a budget of their own."""
+    return tool is None or (isinstance(tool, Tool) and not tool.stateful)
+
+
+def _asks(journal: Journal, tool: Tool | Subagent) -> bool:
+    """Without an agent, listing a tool in the policy has approved it."""
+    if not (config := journal.brief.config):
+        return False
+    return permission_of(tool.name, tool.origin, config.tool_permissions) == "always_ask"
+
+
+async def run_step(journal: Journal, toolbox: Toolbox, step: Step) -> None:
+    call = Call(step, step.content["arguments"], journal.brief.policy.tool_timeout_ms / 1000)
+
+    def safe(text: str) -> str:
+        return capped(journal.masker.mask(storable(text)))
+
+    try:
+        result = safe(await _run(toolbox.by_name.get(step.name), call)) or "[No content]"
+    except Failure as error:
+        failure = Failure(error.code, safe(error.message), safe(error.detail))
+        await journal.write(lambda: journal.settle(step, failure, **call.attachments))
+    else:
+        await journal.write(lambda: journal.settle(step, result=result, **call.attachments))
+
+
+async def _run(tool: Tool | Subagent | None, call: Call) -> str:
+    if not isinstance(tool, Tool):  # Its server went away while the call waited.
+        raise _not_offered()
+    try:
+        async with asyncio.timeout(call.timeout):
+            return await tool.run(call)
+    except TimeoutError:
+        raise Failure("tool.timeout", f"The tool didn't answer in {call.timeout:g} s.") from None
+    except (OutboundError, GreenroomError) as error:
+        raise Failure(error.code, error.message) from None
+    except (Failure, DatabaseError):
+        raise
+    except Exception as fault:
+        log_fault(call.step.execution_id, fault)
+        raise Failure("tool.crashed", "The tool failed; the worker's log says where.") from None

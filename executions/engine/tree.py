@@ -1,0 +1,19 @@
+from django.db import connection
+
+from executions.models import Execution
+
+
+def lock_tree(tree: str) -> None:
+    """Take the one lock of a session or execution and all that it delegated, until the commit.
+
+    Every write to any of them holds it, so there is no order of locks to get wrong.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [tree])
+
+
+def lock_execution(execution_id: str) -> Execution:
+    """The execution as it stands once its tree is locked."""
+    executions = Execution.objects.filter(id=execution_id)
+    lock_tree(executions.values_list("tree", flat=True).get())
+    return executions.get()

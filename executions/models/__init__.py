@@ -1,0 +1,15 @@
+from executions.models.content import Content, Event
+from executions.models.execution import Execution, Retention, Status
+from executions.models.session import Session
+from executions.models.step import Confirmation, Step
+
+__all__ = [
+    "Confirmation",
+    "Content",
+    "Event",
+    "Execution",
+    "Retention",
+    "Session",
+    "Status",
+    "Step",
+]

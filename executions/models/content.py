@@ -1,0 +1,48 @@
+"""The only tables that hold what users, models and tools said. Redacting deletes their rows."""
+
+from django.db import models
+
+from console.fields import OrderedJSONField
+from executions.models.execution import Execution
+from executions.models.session import Session
+from executions.models.step import Step
+
+
+class Content(models.Model):
+    class Kind(models.TextChoices):
+        INPUT = "input", "The execution's input"
+        OUTPUT = "output", "The execution's output"
+        PROMPT = "prompt", "What we told the model before a call"
+        REPLY = "reply", "The model's message"
+        ARGUMENTS = "arguments", "A tool's arguments"
+        RESULT = "result", "A tool's result"
+        DETAIL = "detail", "An error in the words of a provider, tool or person"
+        REASON = "reason", "Why a call was allowed or denied"
+
+    execution = models.ForeignKey(Execution, models.PROTECT, related_name="contents")
+    step = models.ForeignKey(Step, models.PROTECT, null=True, related_name="contents")
+    kind = models.CharField(max_length=12, choices=Kind)
+    value = OrderedJSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.kind} of {self.execution_id}"
+
+
+class Event(models.Model):
+    """One message of a session's stream. Written under the tree's lock, so ids commit in order."""
+
+    class Type(models.TextChoices):
+        STATUS = "status"
+        STEP = "step"
+        TEXT = "text"
+
+    session = models.ForeignKey(Session, models.PROTECT, related_name="events", db_index=False)
+    execution = models.ForeignKey(Execution, models.PROTECT, null=True, related_name="events")
+    type = models.CharField(max_length=6, choices=Type)
+    data = OrderedJSONField()
+
+    class Meta:
+        indexes = [models.Index(fields=["session", "id"], name="event_by_session")]
+
+    def __str__(self) -> str:
+        return f"{self.type} event of {self.session_id}"

@@ -1,0 +1,112 @@
+from datetime import timedelta
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from agents.models import Agent
+from console.access.models import Project
+from console.fields import OrderedJSONField
+from console.ids import id_field
+from executions.models.session import Session
+from executions.models.usage import Usage
+
+
+class Status(models.TextChoices):
+    QUEUED = "QUEUED"
+    RUNNING = "RUNNING"
+    REQUIRES_ACTION = "REQUIRES_ACTION"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+    SKIPPED_POLICY = "SKIPPED_POLICY"
+    SKIPPED_DUPLICATE = "SKIPPED_DUPLICATE"
+    SKIPPED_MODEL = "SKIPPED_MODEL"
+
+
+class Retention(models.TextChoices):
+    RETAIN = "RETAIN"
+    REDACT_AFTER_CALLBACK = "REDACT_AFTER_CALLBACK"
+
+
+class Execution(Usage):
+    """The facts of one piece of work. What was said in it is `Content`."""
+
+    id = id_field("exec")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="executions", db_index=False)
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    error_code = models.CharField(max_length=64, blank=True)
+    error_message = models.TextField(
+        blank=True, help_text="In our own words: it is never redacted."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    # What runs: an agent with its setup, or a definition, which may be a profile's.
+    model = models.TextField()
+    agent = models.ForeignKey(
+        Agent, models.PROTECT, null=True, related_name="executions", db_index=False
+    )
+    agent_version = models.PositiveIntegerField(null=True)
+    setup = OrderedJSONField(null=True)
+    definition = OrderedJSONField(null=True)
+    profile_key = models.CharField(max_length=128, blank=True)
+    profile_version = models.PositiveIntegerField(null=True)
+    profile_hash = models.CharField(max_length=64, blank=True)
+
+    # Where it stands among others.
+    session = models.ForeignKey(
+        Session, models.PROTECT, null=True, related_name="turns", db_index=False
+    )
+    turn = models.PositiveIntegerField(null=True)
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
+    root = models.ForeignKey("self", models.PROTECT, null=True, related_name="descendants")
+    tree = models.CharField(max_length=40, help_text="The id of its topmost session or execution.")
+
+    # What the caller sent along.
+    source_service = models.CharField(max_length=100)
+    source_ref = models.CharField(max_length=256, blank=True)
+    correlation_id = models.CharField(max_length=256, blank=True)
+    metadata = OrderedJSONField(default=dict)
+    retention = models.CharField(max_length=24, choices=Retention, default=Retention.RETAIN)
+    redacted_at = models.DateTimeField(null=True)
+
+    # How workers share it.
+    waiting = models.BooleanField(default=True, help_text="It has no job until it is woken.")
+    lease = models.BigIntegerField(null=True, help_text="The id of the only job that may write.")
+    listeners = ArrayField(models.TextField(), default=list, help_text="Tasks to run at its end.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["session", "turn"], name="execution_turn_is_unique"),
+            models.CheckConstraint(
+                condition=Q(setup__isnull=True) ^ Q(definition__isnull=True),
+                name="execution_has_setup_or_definition",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["project", "id"], name="execution_by_project"),
+            models.Index(fields=["project", "status", "id"], name="execution_by_status"),
+            models.Index(fields=["project", "source_service", "id"], name="execution_by_service"),
+            models.Index(fields=["project", "created_at"], name="execution_by_time"),
+            models.Index(fields=["agent", "id"], name="execution_by_agent"),
+            *(
+                models.Index(
+                    fields=["project", field, "id"], condition=~Q(**{field: ""}), name=name
+                )
+                for field, name in [
+                    ("profile_key", "execution_by_profile"),
+                    ("source_ref", "execution_by_source_ref"),
+                    ("correlation_id", "execution_by_correlation"),
+                ]
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+    @property
+    def duration(self) -> timedelta | None:
+        return self.finished_at - self.started_at if self.finished_at and self.started_at else None

@@ -1,0 +1,41 @@
+from django.db import models
+from django.utils import timezone
+
+from agents.models import Agent
+from console.access.models import Project
+from console.fields import OrderedJSONField
+from console.ids import id_field
+
+
+class Session(models.Model):
+    """Its status, usage and messages are those of its turns, so none is stored here."""
+
+    id = id_field("sess")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="sessions", db_index=False)
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="sessions", db_index=False)
+    agent_version = models.PositiveIntegerField()
+    setup = OrderedJSONField(help_text="An `executions.setup.Setup`, settled at creation.")
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
+    tree = models.CharField(max_length=40, help_text="The id of its topmost session or execution.")
+    title = models.CharField(max_length=256, blank=True)
+    metadata = OrderedJSONField(default=dict)
+    source_service = models.CharField(max_length=100)
+    created_by = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True)
+    redacted_at = models.DateTimeField(null=True)
+
+    status: str  # Annotated by `executions.sessions.queries`.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "id"], name="session_by_project"),
+            models.Index(fields=["agent", "id"], name="session_by_agent"),
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+    @property
+    def is_delegated(self) -> bool:
+        return self.tree != self.id

@@ -1,0 +1,105 @@
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from console.access.models import Project
+from executions.models.execution import Execution
+from executions.models.session import Session
+from executions.models.usage import Usage
+
+
+class Step(Usage):
+    """Saved before its work and settled after it, so that any worker can go on from here."""
+
+    class Type(models.TextChoices):
+        MODEL_ACTION = "MODEL_ACTION"
+        TOOL_CALL = "TOOL_CALL"
+        FINAL_OUTPUT = "FINAL_OUTPUT"
+        ERROR = "ERROR"
+
+    class Status(models.TextChoices):
+        STARTED = "STARTED"
+        SUCCEEDED = "SUCCEEDED"
+        FAILED = "FAILED"
+
+    class Stage(models.TextChoices):
+        """What a tool call still needs."""
+
+        ASKING = "asking", "Waiting for a confirmation"
+        READY = "ready", "About to run"
+        RUNNING = "running", "Running"
+        DELEGATED = "delegated", "Waiting for the subagent"
+        BACKGROUND = "background", "The subagent's answer is still to come"
+
+    execution = models.ForeignKey(Execution, models.PROTECT, related_name="steps", db_index=False)
+    number = models.PositiveIntegerField()
+    type = models.CharField(max_length=12, choices=Type)
+    status = models.CharField(max_length=9, choices=Status, default=Status.STARTED)
+    stage = models.CharField(max_length=10, choices=Stage, blank=True)
+    name = models.TextField(blank=True, help_text="The model, or the tool by its real name.")
+    repeatable = models.BooleanField(
+        default=False, help_text="The tool may run twice, or the model's failure may pass."
+    )
+    child = models.OneToOneField(Execution, models.PROTECT, null=True, related_name="spawned_by")
+    dropped_results = models.PositiveIntegerField(default=0)
+    dropped_turns = models.PositiveIntegerField(default=0)
+    error_code = models.CharField(max_length=64, blank=True)
+    error_message = models.TextField(
+        blank=True, help_text="In our own words: it is never redacted."
+    )
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["execution", "number"], name="step_number_is_unique")
+        ]
+
+    def __str__(self) -> str:
+        return f"Step {self.number} of {self.execution_id}"
+
+    @cached_property
+    def content(self) -> dict[str, Any]:
+        """By kind. Empty until `executions.content.attach` has filled it, and once redacted."""
+        return {}
+
+    @property
+    def duration(self) -> timedelta | None:
+        return self.finished_at - self.started_at if self.finished_at else None
+
+
+class Confirmation(models.Model):
+    """A tool call that waits, or waited, for a person."""
+
+    class Result(models.TextChoices):
+        PENDING = "pending"
+        ALLOW = "allow"
+        DENY = "deny"
+        WITHDRAWN = "withdrawn"
+
+    step = models.OneToOneField(Step, models.PROTECT, related_name="confirmation")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    session = models.ForeignKey(Session, models.PROTECT, related_name="confirmations")
+    tree = models.CharField(max_length=40, help_text="The root session, which shows it too.")
+    tool_call_id = models.TextField()
+    result = models.CharField(max_length=9, choices=Result, default=Result.PENDING)
+    created_at = models.DateTimeField(default=timezone.now)
+    answered_at = models.DateTimeField(null=True)
+    answered_by = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tree", "tool_call_id"], name="confirmation_is_unique")
+        ]
+        indexes = [
+            models.Index(
+                fields=["project", "id"], condition=Q(result="pending"), name="confirmation_pending"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.tool_call_id

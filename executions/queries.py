@@ -1,0 +1,47 @@
+from django.db.models import QuerySet
+from pydantic import AwareDatetime
+
+from console.access.actor import Actor
+from console.access.roles import Role
+from console.errors import NotFound
+from console.paging import ListQuery, Row
+from executions.models import Execution, Status
+
+
+def visible(rows: QuerySet[Row], actor: Actor) -> QuerySet[Row]:
+    """The project's work; to a service key, only that of its own source service."""
+    rows = rows.filter(project=actor.project)
+    return rows.filter(source_service=actor.service) if actor.role == Role.SERVICE else rows
+
+
+class ExecutionQuery(ListQuery):
+    result_status: Status | None = None
+    agent_id: str = ""
+    profile_key: str = ""
+    source_service: str = ""
+    source_ref: str = ""
+    correlation_id: str = ""
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+
+
+def find_executions(actor: Actor, query: ExecutionQuery) -> QuerySet[Execution]:
+    filters = {
+        "status": query.result_status,
+        "agent": query.agent_id,
+        "profile_key": query.profile_key,
+        "source_service": query.source_service,
+        "source_ref": query.source_ref,
+        "correlation_id": query.correlation_id,
+        "created_at__gte": query.since,
+        "created_at__lt": query.until,
+    }
+    executions = visible(Execution.objects.defer("setup", "definition"), actor)
+    return executions.filter(**{name: value for name, value in filters.items() if value})
+
+
+def get_execution(actor: Actor, execution_id: str) -> Execution:
+    try:
+        return visible(Execution.objects.all(), actor).get(id=execution_id)
+    except Execution.DoesNotExist:
+        raise NotFound("execution.not_found") from None

@@ -1,0 +1,104 @@
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents.actions.publish import require_active
+from agents.labels.lookup import choose_version
+from agents.queries import get_agent
+from console.access.actor import Actor
+from console.audit.log import record
+from console.errors import Conflict
+from executions.engine import lifecycle
+from executions.engine.events import announce
+from executions.engine.tree import lock_tree
+from executions.models import Execution, Session
+from executions.redaction import erase_content
+from executions.sessions.queries import get_session
+from executions.sessions.requests import SessionCreateRequest
+from executions.setup import settle
+
+
+@transaction.atomic
+def start_session(*, actor: Actor, write: SessionCreateRequest, attended: bool = True) -> Session:
+    agent = get_agent(actor.project, write.agent_id)
+    require_active(agent)
+    version = choose_version(agent, version=write.version, label=write.label)
+    setup = settle(actor.project, version, write)
+    setup.attended = attended
+    session = Session(
+        project=actor.project,
+        agent=agent,
+        agent_version=version.number,
+        setup=setup.model_dump(),
+        title=write.title,
+        metadata=write.metadata,
+        source_service=actor.service,
+        created_by=actor.name,
+    )
+    session.tree, session.status = session.id, "running" if write.message else "idle"
+    session.save(force_insert=True)
+    if write.message:
+        lifecycle.add_turn(session, write.message)
+    return session
+
+
+@transaction.atomic
+def send_message(*, actor: Actor, session_id: str, text: str, **facts: Any) -> Execution:
+    """`facts` are further fields of the turn's execution, such as its listeners."""
+    session = lock_session(actor, session_id)
+    if session.archived_at:
+        raise Conflict("session.archived", "This session is archived. Start a new one.")
+    if session.is_delegated:
+        raise Conflict(
+            "session.delegated", "A subagent takes messages only from its coordinator. Write there."
+        )
+    return lifecycle.add_turn(session, text, **facts)
+
+
+@transaction.atomic
+def interrupt(*, actor: Actor, session_id: str) -> Session:
+    """Stop the turn under way, and its tree. Messages that wait behind it go on."""
+    session = lock_session(actor, session_id)
+    if turn := session.turns.filter(finished_at=None).order_by("turn").first():
+        lifecycle.cancel(turn, f"Interrupted by {actor.name}.")
+        record(actor, "session.interrupted", session, executionId=turn.id)
+    return get_session(actor, session_id)
+
+
+@transaction.atomic
+def archive(*, actor: Actor, session_id: str) -> Session:
+    session = lock_session(actor, session_id)
+    if session.archived_at is None:
+        _close(actor, session)
+        record(actor, "session.archived", session)
+    return get_session(actor, session_id)
+
+
+@transaction.atomic
+def redact(*, actor: Actor, session_id: str) -> Session:
+    session = lock_session(actor, session_id)
+    if session.redacted_at is None:
+        if session.archived_at is None:
+            _close(actor, session)
+        count = erase_content(session.turns.all())
+        session.redacted_at = timezone.now()
+        session.save(update_fields=["redacted_at"])
+        record(actor, "session.redacted", session, executions=count)
+    return get_session(actor, session_id)
+
+
+def lock_session(actor: Actor, session_id: str) -> Session:
+    session = get_session(actor, session_id)
+    lock_tree(session.tree)
+    session.refresh_from_db(fields=["archived_at", "redacted_at"])
+    return session
+
+
+def _close(actor: Actor, session: Session) -> None:
+    # Newest first, so that ending one turn doesn't start the next.
+    for turn in session.turns.filter(finished_at=None).order_by("-turn"):
+        lifecycle.cancel(turn, f"{actor.name} archived the session.")
+    session.archived_at = timezone.now()
+    session.save(update_fields=["archived_at"])
+    announce(session.id, "archived")

@@ -1,0 +1,101 @@
+from typing import Annotated
+
+from ninja import Header, Query
+
+from console.access.roles import Permission
+from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.paging import Listing, ListQuery, Page, paginate
+from executions.models import Session
+from executions.sessions import actions, queries
+from executions.sessions.confirm import confirm
+from executions.sessions.messages import SessionMessage, messages_in
+from executions.sessions.queries import SessionQuery
+from executions.sessions.requests import (
+    SessionConfirmationRequest,
+    SessionCreateRequest,
+    SessionMessageRequest,
+)
+from executions.sessions.responses import SessionMessageResponse, SessionResponse, describe
+from executions.sessions.stream import EventStream
+
+router = ProjectRouter(tags=["Sessions"])
+START, SEE, HANDLE = map(Key, [Permission.START_WORK, Permission.SEE_WORK, Permission.HANDLE_WORK])
+EVENT_STREAM = {"responses": {200: {"content": {"text/event-stream": {}}}}}
+
+
+def _sees_content(request: ApiRequest) -> bool:
+    return request.auth.may(Permission.HANDLE_WORK)
+
+
+def _detail(request: ApiRequest, session: Session) -> SessionResponse:
+    return describe([session], with_content=_sees_content(request))[0]
+
+
+@router.post("/sessions", auth=START, response={201: SessionResponse})
+def create_session(request: ApiRequest, body: SessionCreateRequest) -> SessionResponse:
+    return _detail(request, actions.start_session(actor=request.auth, write=body))
+
+
+@router.get("/sessions", auth=SEE, response=Listing[SessionResponse])
+def list_sessions(request: ApiRequest, query: Query[SessionQuery]) -> Page[SessionResponse]:
+    found = queries.find_sessions(request.auth, query)
+    page = paginate(found, query, scope=request.auth.project.id)
+    return Page(describe(page.data, with_content=_sees_content(request)), page.next_cursor)
+
+
+@router.get("/sessions/{session_id}", auth=SEE, response=SessionResponse)
+def get_session(request: ApiRequest, session_id: str) -> SessionResponse:
+    return _detail(request, queries.get_session(request.auth, session_id))
+
+
+@router.post("/sessions/{session_id}/messages", auth=START, response={202: SessionMessageResponse})
+def send_session_message(
+    request: ApiRequest, session_id: str, body: SessionMessageRequest
+) -> SessionMessageResponse:
+    """Messages sent during a turn wait, in order."""
+    turn = actions.send_message(actor=request.auth, session_id=session_id, text=body.text)
+    return SessionMessageResponse(execution_id=turn.id)
+
+
+@router.get("/sessions/{session_id}/messages", auth=SEE, response=Listing[SessionMessage])
+def list_session_messages(
+    request: ApiRequest, session_id: str, query: Query[ListQuery]
+) -> Page[SessionMessage]:
+    """Oldest first."""
+    session = queries.get_session(request.auth, session_id)
+    return messages_in(session, query, with_content=_sees_content(request))
+
+
+@router.post("/sessions/{session_id}/confirmations", auth=HANDLE, response=SessionResponse)
+def confirm_tool_call(
+    request: ApiRequest, session_id: str, body: SessionConfirmationRequest
+) -> SessionResponse:
+    return _detail(request, confirm(actor=request.auth, session_id=session_id, write=body))
+
+
+@router.post("/sessions/{session_id}/interrupt", auth=HANDLE, response=SessionResponse)
+def interrupt_session(request: ApiRequest, session_id: str) -> SessionResponse:
+    """Stops the turn under way and its subagents. Messages that wait behind it go on."""
+    return _detail(request, actions.interrupt(actor=request.auth, session_id=session_id))
+
+
+@router.post("/sessions/{session_id}/archive", auth=HANDLE, response=SessionResponse)
+def archive_session(request: ApiRequest, session_id: str) -> SessionResponse:
+    return _detail(request, actions.archive(actor=request.auth, session_id=session_id))
+
+
+@router.post("/sessions/{session_id}/redact", auth=HANDLE, response=SessionResponse)
+def redact_session(request: ApiRequest, session_id: str) -> SessionResponse:
+    """Archives it, and deletes all that was said in it and by its subagents."""
+    return _detail(request, actions.redact(actor=request.auth, session_id=session_id))
+
+
+@router.get("/sessions/{session_id}/events", auth=SEE, openapi_extra=EVENT_STREAM)
+def stream_session_events(
+    request: ApiRequest,
+    session_id: str,
+    after: Annotated[int, Header(alias="Last-Event-ID", ge=0)] = 0,
+) -> EventStream:
+    """`status`, `step` and `text` events. When the stream ends, reconnect with the last id."""
+    session = queries.get_session(request.auth, session_id)
+    return EventStream(session, after=after, with_content=_sees_content(request))

@@ -1,0 +1,61 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q, QuerySet, Sum
+
+from console.access.actor import Actor
+from console.errors import NotFound
+from console.paging import ListQuery
+from executions.content import attach
+from executions.engine.events import SESSION_STATUS, SessionStatus
+from executions.models import Confirmation, Execution, Session, Status
+from executions.queries import visible
+
+
+class SessionQuery(ListQuery):
+    status: SessionStatus | None = None
+    agent_id: str = ""
+    parent_session_id: str = ""
+
+
+def _with_status(actor: Actor) -> QuerySet[Session]:
+    return visible(Session.objects.all(), actor).annotate(status=SESSION_STATUS)
+
+
+def find_sessions(actor: Actor, query: SessionQuery) -> QuerySet[Session]:
+    filters = {"status": query.status, "agent": query.agent_id, "parent": query.parent_session_id}
+    return _with_status(actor).filter(**{name: value for name, value in filters.items() if value})
+
+
+def get_session(actor: Actor, session_id: str) -> Session:
+    try:
+        return _with_status(actor).get(id=session_id)
+    except Session.DoesNotExist:
+        raise NotFound("session.not_found") from None
+
+
+def pending_in(sessions: Iterable[Session], *, with_content: bool) -> list[Confirmation]:
+    """Oldest first: the sessions' own, and those of a root's descendants."""
+    ids = [session.id for session in sessions]
+    shown = Confirmation.objects.filter(Q(session__in=ids) | Q(tree__in=ids))
+    pending = shown.filter(result=Confirmation.Result.PENDING).select_related("step").order_by("pk")
+    if with_content:
+        attach(confirmation.step for confirmation in pending)
+    return list(pending)
+
+
+def usage_of(sessions: Iterable[Session]) -> dict[str, dict[str, Any]]:
+    """Summed over each session's own turns; a subagent's are on its own session."""
+    fields = ["input_tokens", "output_tokens", "cost_usd"]
+    found = {session.id: dict.fromkeys(fields) for session in sessions}
+    turns = Execution.objects.filter(session__in=found).values_list("session")
+    for session_id, *sums in turns.annotate(*map(Sum, fields)):
+        found[session_id] = dict(zip(fields, sums, strict=True))
+    return found
+
+
+def failed_last_turns(sessions: Iterable[Session]) -> list[Execution]:
+    """Each session's latest finished turn, where that went wrong."""
+    finished = Execution.objects.filter(session__in=sessions, finished_at__isnull=False)
+    latest = finished.order_by("session", "-turn").distinct("session").defer("setup")
+    return [turn for turn in latest if turn.status not in (Status.COMPLETED, Status.CANCELLED)]

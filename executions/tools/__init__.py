@@ -1,0 +1,1 @@
+"""What models can call: one module an origin."""

@@ -1,0 +1,92 @@
+"""What a tool is, and what an origin has to work with when it offers some."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+from agents.config.parts import RosterEntry
+from agents.resources.vaults.credentials import vault_headers
+from agents.toolset import ToolOrigin
+from console.outbound import Credentials
+from console.sealing import Place
+from executions.background import in_thread
+from executions.engine.brief import Brief
+from executions.engine.failures import Failure
+from executions.engine.masking import Masker
+from executions.models import Execution, Step
+
+
+@dataclass(frozen=True)
+class Call:
+    step: Step
+    arguments: dict[str, Any]  # Checked against the tool's schema.
+    timeout: float
+    attachments: dict[str, Any] = field(default_factory=dict)  # More content for the step, by kind.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Offer:
+    """What a model is told of a tool."""
+
+    name: str
+    origin: ToolOrigin
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(Offer):
+    """`run` returns text for the model, or raises `Failure`, `OutboundError` or `GreenroomError`.
+
+    The engine checks the arguments, sets the deadline, and masks and caps the result.
+    """
+
+    run: Callable[[Call], Awaitable[str]]
+    read_only: bool = False
+    idempotent: bool = False
+    stateful: bool = False  # Equal calls give different results, so repeating one is no loop.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subagent(Offer):
+    """Called like a tool, but run as an execution of its own."""
+
+    entry: RosterEntry
+
+
+def takes(*, optional: tuple[str, ...] = (), **texts: str) -> dict[str, Any]:
+    """The schema of a tool whose arguments are all text, given with their descriptions."""
+    return {
+        "type": "object",
+        "properties": {
+            name: {"type": "string", "description": what} for name, what in texts.items()
+        },
+        "required": [name for name in texts if name not in optional],
+    }
+
+
+@dataclass
+class ToolContext:
+    execution: Execution
+    brief: Brief
+    masker: Masker
+    stack: AsyncExitStack  # Closed when the job ends.
+    instructions: list[str] = field(default_factory=list)  # Added to the system prompt.
+    missing: list[Failure] = field(default_factory=list)  # Each becomes a step; the work goes on.
+
+    def credentials(self, own: Place | None = None) -> Credentials:
+        """The vaults' headers under the server's `own`, read anew for every request."""
+        vault_ids = self.brief.setup.vault_ids if self.brief.setup else []
+
+        def read(origin: str) -> dict[str, str]:
+            headers = vault_headers(vault_ids, origin) if vault_ids else {}
+            sealed = own.unseal() if own and own.origin == origin else {}
+            return {name.lower(): value for name, value in [*headers.items(), *sealed.items()]}
+
+        async def look_up(origin: str) -> Mapping[str, str]:
+            headers = await in_thread(read, origin)
+            self.masker.learn(headers.values())
+            return headers
+
+        return look_up

@@ -1,0 +1,103 @@
+"""Tools of remote MCP servers: an agent's own, or the project's that a tool policy lists."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from agents.headers import header_place
+from agents.resources.tool_servers.models import ToolServer
+from agents.toolset import mcp_tool_name
+from console.outbound import McpTool, OutboundError
+from console.outbound.mcp import McpConnection
+from console.sealing import Place
+from executions.background import in_thread
+from executions.engine.failures import Failure
+from executions.tools.base import Call, Tool, ToolContext
+
+# A model that could call this would start model calls that no limit counts.
+NEVER_OFFERED = "platform_ai_generate_text"
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    url: str
+    place: Place
+
+
+async def offer(context: ToolContext) -> list[Tool]:
+    if config := context.brief.config:
+        agent_id = context.execution.agent_id or ""
+        servers = [
+            Server(each.name, each.url, header_place(agent_id, each.name, each.url))
+            for each in config.mcp_servers
+        ]
+        return await _tools_of(context, servers)
+    if context.brief.policy.mode == "NONE":
+        return []
+    allowed = [name for name in context.brief.policy.allowed_tools if _bare(name) != NEVER_OFFERED]
+    servers = await in_thread(_tool_servers, context.execution.project_id, allowed)
+    found = await _tools_of(context, servers)
+    return [tool for name in dict.fromkeys(allowed) for tool in _listed(context, name, found)]
+
+
+def _bare(name: str) -> str:
+    return name.split("__", 1)[-1]
+
+
+def _tool_servers(project_id: str, allowed: list[str]) -> list[Server]:
+    """Those that the list names; or all, when a bare name has to be looked for."""
+    live = ToolServer.objects.filter(project=project_id, archived_at=None).order_by("name")
+    servers = [Server(each.name, each.url, each.place) for each in live]
+    prefixes = {name.partition("__")[0] if "__" in name else None for name in allowed}
+    named = [server for server in servers if server.name in prefixes]
+    return named if len(named) == len(prefixes) else servers
+
+
+def _listed(context: ToolContext, name: str, found: list[Tool]) -> list[Tool]:
+    """The one tool that this entry of `allowedTools` means, under the name that it gives."""
+    matches = [tool for tool in found if tool.name == name]
+    matches = matches or [tool for tool in found if _bare(tool.name) == name]
+    if len(matches) == 1:
+        return [replace(matches[0], name=name)]
+    if matches:
+        choices = " or ".join(tool.name for tool in matches)
+        problem = Failure("tool.ambiguous", f"Several servers have {name}. List it as {choices}.")
+    else:
+        problem = Failure("tool.not_found", f"No tool server offers the allowed tool {name}.")
+    context.missing.append(problem)
+    return []
+
+
+async def _tools_of(context: ToolContext, servers: list[Server]) -> list[Tool]:
+    listings = await asyncio.gather(*(_list(context, server) for server in servers))
+    return [tool for listing in listings for tool in listing]
+
+
+async def _list(context: ToolContext, server: Server) -> list[Tool]:
+    connection = McpConnection(server.url, context.credentials(server.place))
+    await context.stack.enter_async_context(connection)
+    try:
+        tools = await connection.list_tools()
+    except OutboundError as error:
+        message = f"The tools of the MCP server “{server.name}” are missing. {error.message}"
+        context.missing.append(Failure(error.code, message))
+        return []
+    return [_tool(server, connection, tool) for tool in tools if tool.name != NEVER_OFFERED]
+
+
+def _tool(server: Server, connection: McpConnection, remote: McpTool) -> Tool:
+    async def run(call: Call) -> str:
+        result = await connection.call_tool(remote.name, call.arguments, call.timeout)
+        if result.is_error:
+            raise Failure("tool.error", "The tool reported an error.", result.text)
+        return result.text
+
+    return Tool(
+        name=mcp_tool_name(server.name, remote.name),
+        origin="mcp",
+        description=remote.description,
+        schema=remote.input_schema,
+        run=run,
+        read_only=remote.read_only,
+        idempotent=remote.idempotent,
+    )

@@ -1,0 +1,34 @@
+"""A coordinator's roster, as one tool a role."""
+
+from agents.config.parts import RosterEntry
+from agents.models import AgentVersion
+from agents.references import roster_of
+from agents.toolset import delegation_tool_name
+from executions.background import in_thread
+from executions.tools.base import Subagent, ToolContext, takes
+
+MODES = {
+    "foreground": "Its answer is this tool's result.",
+    "background": "It works in the background, and its answer reaches you before your turn ends.",
+}
+
+
+async def offer(context: ToolContext) -> list[Subagent]:
+    roster = roster_of(context.brief.config) if context.brief.config else []
+    return [await in_thread(_subagent, entry) for entry in roster]
+
+
+def pinned_version(entry: RosterEntry) -> AgentVersion:
+    return AgentVersion.objects.get(agent=entry.agent_id, number=entry.version)
+
+
+def _subagent(entry: RosterEntry) -> Subagent:
+    config = pinned_version(entry).config
+    parts = [f"Give a task to the subagent “{config.name}”.", config.description, MODES[entry.mode]]
+    return Subagent(
+        name=delegation_tool_name(entry.role),
+        origin="delegation",
+        description=" ".join(filter(None, parts)),
+        schema=takes(task="The whole task: the subagent sees nothing else of this conversation."),
+        entry=entry,
+    )

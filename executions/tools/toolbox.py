@@ -1,0 +1,40 @@
+"""Every tool of one execution, gathered from all origins."""
+
+from dataclasses import dataclass
+
+from console.outbound.tool_names import provider_names
+from console.text import storable
+from executions.engine.failures import Failure
+from executions.llm.types import ToolSpec
+from executions.tools import mcp, subagents, web
+from executions.tools.base import Subagent, Tool, ToolContext
+
+# Each has `async offer(context)`. Of two tools with one name, the earlier origin's stays.
+ORIGINS = (web, subagents, mcp)
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    by_name: dict[str, Tool | Subagent]
+    by_alias: dict[str, Tool | Subagent]  # By the name that the model is given.
+    specs: list[ToolSpec]
+    instructions: str
+    missing: list[Failure]
+
+
+async def gather_tools(context: ToolContext) -> Toolbox:
+    readonly = bool(context.brief.setup and context.brief.setup.readonly)
+    tools: dict[str, Tool | Subagent] = {}
+    for origin in ORIGINS:
+        for tool in await origin.offer(context):
+            if not (readonly and isinstance(tool, Tool) and not tool.read_only):
+                tools.setdefault(tool.name, tool)
+    by_alias = {alias: tools[name] for name, alias in provider_names(tools).items()}
+    mask = context.masker.mask
+    specs = [
+        ToolSpec(alias, mask(storable(tool.description)), mask(storable(tool.schema)))
+        for alias, tool in by_alias.items()
+    ]
+    notices = [f"Note: {failure.message}" for failure in context.missing]
+    parts = [context.brief.instructions, *context.instructions, *notices]
+    return Toolbox(tools, by_alias, specs, "\n\n".join(filter(None, parts)), context.missing)

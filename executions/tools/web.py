@@ -1,0 +1,70 @@
+"""`web_fetch`: a page as Markdown."""
+
+import asyncio
+import contextlib
+import re
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup
+from markdownify import MarkdownConverter
+
+from agents.toolset import BUILT_IN_TOOLS
+from console.outbound.fetch import Fetched, fetch
+from executions.engine.failures import Failure
+from executions.engine.masking import Masker
+from executions.tools.base import Call, Tool, ToolContext, takes
+
+MAX_PAGE_BYTES = 2 * 2**20
+TEXT_TYPES = re.compile(r"|text/.*|.*[/+](json|xml|yaml|javascript)")
+
+
+async def offer(context: ToolContext) -> list[Tool]:
+    config, setup = context.brief.config, context.brief.setup
+    if not (config and setup and "web_fetch" in config.tools):
+        return []
+
+    async def run(call: Call) -> str:
+        page = await fetch(
+            "GET",
+            call.arguments["url"],
+            credentials=context.credentials(),
+            timeout=call.timeout,
+            max_bytes=MAX_PAGE_BYTES,
+            follow_redirects=True,
+            allowed_hosts=setup.allowed_hosts,
+        )
+        text = await asyncio.to_thread(_readable, page, context.masker)
+        if page.status >= 300:
+            raise Failure("tool.http_error", f"The site answered HTTP {page.status}.", text)
+        return text + ("\n[The page was cut: it is over 2 MB.]" if page.truncated else "")
+
+    return [
+        Tool(
+            name="web_fetch",
+            origin="built_in",
+            description=BUILT_IN_TOOLS["web_fetch"],
+            schema=takes(url="The page's http or https address."),
+            run=run,
+            read_only=True,
+        )
+    ]
+
+
+def _readable(page: Fetched, masker: Masker) -> str:
+    media_type = page.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type in ("text/html", "application/xhtml+xml"):
+        # Masked first, since Markdown's escapes would disguise a secret.
+        return _markdown(masker.mask(page.text), page.url)
+    if TEXT_TYPES.fullmatch(media_type):
+        return page.text
+    raise Failure("tool.unreadable", "The address holds no web page or text.", media_type)
+
+
+def _markdown(html: str, url: str) -> str:
+    soup = BeautifulSoup(html, "html.parser")
+    for unseen in soup(["script", "style", "template", "svg", "img"]):
+        unseen.decompose()
+    for link in soup("a", href=True):
+        with contextlib.suppress(ValueError):
+            link["href"] = urljoin(url, str(link["href"]))
+    return MarkdownConverter(heading_style="ATX").convert_soup(soup).strip()
