@@ -1,11 +1,13 @@
 """Reading and writing JSON bodies."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any
 
 from django.http import HttpRequest
 from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
+from ninja.responses import NinjaJSONEncoder
 
 from console.errors import Invalid, Malformed, TooLarge
 from console.text import MAX_NESTING, require_storable
@@ -48,5 +50,15 @@ class StorableParser(Parser):
         return parse_json(request.body)
 
 
+class ExactEncoder(NinjaJSONEncoder):
+    """Django cuts times to milliseconds, and then they don't match when sent back as a filter."""
+
+    def default(self, o: Any) -> Any:
+        if isinstance(o, datetime):
+            return o.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        return super().default(o)
+
+
 class ReadableRenderer(JSONRenderer):
+    encoder_class = ExactEncoder
     json_dumps_params = {"ensure_ascii": False}
