@@ -107,6 +107,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * 1024 * 1024
 
 API_ROUTERS = [
     "agents.api.routes.router",
+    "agents.labels.api.router",
     "executions.sessions.api.router",
     "executions.api.routes.router",
     "console.audit.api.router",
@@ -185,6 +186,7 @@ SEARCH_FINDERS = [
     "console.access.pages.finders.find_keys",
     "console.access.pages.finders.find_members",
     "agents.pages.search.find_agents",
+    "agents.labels.pages.approvals.find_by_id",
 ]
 
 STATIC_URL = "/static/"

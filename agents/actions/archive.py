@@ -1,6 +1,7 @@
 from django.db import transaction
 from django.utils import timezone
 
+from agents.labels.actions.closing import expire_requests
 from agents.models import Agent
 from agents.queries import lock_agent
 from console.access.actor import Actor
@@ -13,5 +14,6 @@ def archive(*, actor: Actor, agent_id: str, note: str = "") -> Agent:
     if agent.archived_at is None:
         agent.archived_at = timezone.now()
         agent.save(update_fields=["archived_at"])
+        expire_requests(actor, agent, because="The agent was archived.")
         record(actor, "agent.archived", agent, version=agent.version, note=note)
     return agent

@@ -23,6 +23,7 @@ from agents.config.writes import (
     NoteRequest,
 )
 from agents.headers import sealed_headers, with_live_headers
+from agents.labels.lookup import choose_version
 from agents.queries import AgentQuery
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
@@ -51,12 +52,14 @@ def list_agents(request: ApiRequest, query: Query[AgentQuery]) -> Page[AgentResp
 
 
 @router.get("/agents/{agent_id}", auth=READ, response=AgentResponse)
-def get_agent(request: ApiRequest, agent_id: str, version: int | None = None) -> AgentResponse:
-    """The agent of today, or with `version` the config as it was published."""
+def get_agent(
+    request: ApiRequest, agent_id: str, version: int | None = None, label: str | None = None
+) -> AgentResponse:
+    """The agent of today, or with `version` or `label` that config as it was published."""
     agent = queries.get_agent(request.auth.project, agent_id)
-    if version is None:
+    if version is None and label is None:
         return AgentResponse.of(agent)
-    return AgentResponse.at(agent, agent.get_version(version))
+    return AgentResponse.at(agent, choose_version(agent, version=version, label=label))
 
 
 @router.patch("/agents/{agent_id}", auth=EDIT, response=AgentResponse)

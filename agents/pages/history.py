@@ -68,6 +68,7 @@ def history(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
             "author_name"
         ),
         "fields": FIELDS,
+        "labels": agent.labels.all(),
     }
     return render_page(request, "agents/history.html", context)
 

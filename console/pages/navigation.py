@@ -24,6 +24,7 @@ FOLDED_GROUPS = {"Resources"}
 ENTRIES: list[Entry] = [
     # Build
     Entry("Build", "Agents", "agent", "agents:list", Permission.READ),
+    Entry("Build", "Approvals", "check-circle", "labels:requests", Permission.EDIT, "labels:count"),
     # Operate
     # Resources
     # Project

@@ -1,0 +1,179 @@
+"""Changing labels. Each change holds the agent's lock, so changes never interleave."""
+
+from typing import NamedTuple
+
+from django.db import transaction
+
+from agents.actions.publish import require_active
+from agents.labels.actions.closing import expire_requests
+from agents.labels.lookup import get_label
+from agents.labels.models import Label, LabelMove, LabelRequest, RequestStatus
+from agents.labels.writes import LabelAddress, LabelChangeRequest, LabelMoveRequest
+from agents.models import Agent
+from agents.queries import lock_agent
+from console.access.actor import Actor
+from console.access.roles import Permission
+from console.audit.log import record
+from console.errors import Conflict, Forbidden, Invalid
+from console.shapes import parse
+
+MAX_LABELS = 50
+
+
+class Outcome(NamedTuple):
+    label: Label
+    created: bool = False
+    request: LabelRequest | None = None
+
+
+@transaction.atomic
+def set_label(*, actor: Actor, agent_id: str, name: str, write: LabelMoveRequest) -> Outcome:
+    """Point the label at a version or, if it is protected, ask for that."""
+    parse(LabelAddress, {"label": name})
+    agent = lock_agent(actor.project, agent_id)
+    require_active(agent)
+    agent.get_version(write.version)
+    label = agent.labels.filter(name=name).first()
+    _require_expected(name, label, write)
+    if label is None:
+        if agent.labels.count() >= MAX_LABELS:
+            raise Invalid({"label": f"An agent has at most {MAX_LABELS} labels. Delete one first."})
+        label = Label(agent=agent, name=name)
+        move(actor, label, write.version, note=write.note)
+        return Outcome(label, created=True)
+    if label.version == write.version:
+        return Outcome(label)
+    if label.protected:
+        return Outcome(label, request=_ask(actor, label, write))
+    move(actor, label, write.version, note=write.note)
+    return Outcome(label)
+
+
+@transaction.atomic
+def roll_back(*, actor: Actor, agent_id: str, name: str, write: LabelChangeRequest) -> Label:
+    """Back to where it pointed before, at once. If it is protected, an owner needs nobody else."""
+    label = _lock_for_change(actor, agent_id, name, write, deed="roll it back")
+    require_active(label.agent)
+    if label.previous_version is None:
+        raise Conflict(
+            "agent.label_never_moved", f"{name} has only ever pointed at version {label.version}."
+        )
+    move(actor, label, label.previous_version, note=write.note, is_rollback=True)
+    return label
+
+
+@transaction.atomic
+def delete_label(*, actor: Actor, agent_id: str, name: str, write: LabelChangeRequest) -> Label:
+    label = _lock_for_change(actor, agent_id, name, write, deed="delete it")
+    agent = label.agent
+    label.delete()
+    agent.label_moves.create(
+        label=name, from_version=label.version, note=write.note, moved_by=actor.name
+    )
+    expire_requests(actor, agent, label=name, because=f"{name} was deleted.")
+    record(actor, "label.deleted", agent, label=name, fromVersion=label.version, note=write.note)
+    return label
+
+
+@transaction.atomic
+def set_protection(*, actor: Actor, agent_id: str, name: str, protected: bool) -> Label:
+    agent = lock_agent(actor.project, agent_id)
+    label = get_label(agent, name)
+    if label.protected != protected:
+        label.protected = protected
+        label.save(update_fields=["protected"])
+        expire_requests(actor, agent, label=name, because=f"{name} is no longer protected.")
+        action = "label.protected" if protected else "label.unprotected"
+        record(actor, action, agent, label=name, version=label.version)
+    return label
+
+
+def move(
+    actor: Actor,
+    label: Label,
+    version: int,
+    *,
+    note: str,
+    is_rollback: bool = False,
+    request: LabelRequest | None = None,
+) -> None:
+    """The one way in which a label of a locked agent comes to point somewhere."""
+    before = label.version if label.pk else None
+    moved = LabelMove.objects.create(
+        agent=label.agent,
+        label=label.name,
+        from_version=before,
+        to_version=version,
+        is_rollback=is_rollback,
+        request=request,
+        note=note,
+        moved_by=actor.name,
+    )
+    label.previous_version, label.version = before, version
+    label.moved_at, label.moved_by = moved.moved_at, actor.name
+    label.save()
+    expire_requests(actor, label.agent, label=label.name, because=f"{label} moved to v{version}.")
+    record(
+        actor,
+        "label.rolled_back" if is_rollback else "label.moved" if before else "label.created",
+        label.agent,
+        label=label.name,
+        fromVersion=before,
+        toVersion=version,
+        note=note,
+        **({"requestId": request.id, "askedBy": request.asker_name} if request else {}),
+    )
+
+
+def _ask(actor: Actor, label: Label, write: LabelMoveRequest) -> LabelRequest:
+    """Asking again for what is pending finds that request."""
+    request, created = label.agent.label_requests.get_or_create(
+        label=label.name,
+        to_version=write.version,
+        status=RequestStatus.PENDING,
+        defaults={
+            "from_version": label.version,
+            "note": write.note,
+            "asker_id": actor.id,
+            "asker_name": actor.name,
+        },
+    )
+    if created:
+        record_request(actor, "label.requested", label.agent, request, note=write.note)
+    return request
+
+
+def record_request(
+    actor: Actor, action: str, agent: Agent, request: LabelRequest, *, note: str
+) -> None:
+    record(
+        actor,
+        action,
+        agent,
+        label=request.label,
+        fromVersion=request.from_version,
+        toVersion=request.to_version,
+        requestId=request.id,
+        note=note,
+    )
+
+
+def _lock_for_change(
+    actor: Actor, agent_id: str, name: str, write: LabelChangeRequest, *, deed: str
+) -> Label:
+    label = get_label(lock_agent(actor.project, agent_id), name)
+    if label.protected and not actor.may(Permission.ADMINISTER):
+        raise Forbidden(f"{name} is protected, so only an owner may {deed}.")
+    _require_expected(name, label, write)
+    return label
+
+
+def _require_expected(name: str, label: Label | None, write: LabelChangeRequest) -> None:
+    current = label.version if label else None
+    if write.sent("expected_version") and write.expected_version != current:
+        state = f"points at version {current} now" if label else "doesn't exist"
+        raise Conflict(
+            "agent.label_conflict",
+            f"{name} {state}. Check that your change still makes sense, and make it again.",
+            currentVersion=current,
+        )

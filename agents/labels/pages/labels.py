@@ -1,0 +1,118 @@
+"""An agent's Labels tab, and the changes that start there."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from agents.labels.actions import moves
+from agents.labels.queries import LabelRequestQuery, find_requests
+from agents.labels.writes import LabelChangeRequest, LabelMoveRequest
+from agents.models import Agent
+from agents.queries import get_agent
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.errors import Invalid, NotFound
+from console.pages.forms import posted, refusals_on
+from console.pages.rendering import render_page
+from console.shapes import parse
+
+RECENT_MOVES = 5
+
+
+class MoveForm(forms.Form):
+    label = forms.CharField(
+        widget=forms.TextInput(
+            {"placeholder": "production", "list": "label-names", "autocomplete": "off"}
+        )
+    )
+    version = forms.IntegerField(min_value=1)
+    # The template writes this field itself, so that the lock is always that of the diff shown.
+    expected = forms.IntegerField(required=False)
+    note = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "Optional"}))
+
+
+@project_page(Permission.READ)
+def list_labels(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
+    agent = get_agent(actor.project, agent_id)
+    pending = find_requests(actor.project, LabelRequestQuery(agent_id=agent.id))
+    context = {
+        "agent": agent,
+        "labels": agent.labels.all(),
+        "pending": pending.order_by("id"),
+        "moves": agent.label_moves.select_related("request").order_by("-pk")[:RECENT_MOVES],
+    }
+    return render_page(request, "labels/list.html", context)
+
+
+@project_page(Permission.EDIT)
+def move_label(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
+    """Creates a label, moves one or asks to. `?label=` and `?version=` fill the form."""
+    agent = get_agent(actor.project, agent_id)
+    form = MoveForm(posted(request), initial={"version": agent.version} | request.GET.dict())
+    if form.is_valid():
+        with refusals_on(form):
+            sent = form.cleaned_data
+            lock = {"expectedVersion": sent["expected"]}
+            write = parse(LabelMoveRequest, lock | {key: sent[key] for key in ("version", "note")})
+            label, _, asked = moves.set_label(
+                actor=actor, agent_id=agent.id, name=sent["label"], write=write
+            )
+            if asked:
+                messages.success(request, f"Asked to move {label}. It waits for an owner.")
+                return redirect("labels:request", actor.project.id, asked.id)
+            messages.success(request, f"{label} points at v{label.version}.")
+            return redirect("labels:list", actor.project.id, agent.id)
+    context = {"agent": agent, "form": form} | _preview(agent, form)
+    return render_page(request, "labels/move.html", context)
+
+
+def _preview(agent: Agent, form: MoveForm) -> dict[str, Any]:
+    name = (form["label"].value() or "").strip()
+    labels = {label.name: label for label in agent.labels.all()}
+    try:
+        after = agent.get_version(int(form["version"].value() or 0))
+    except (ValueError, NotFound):
+        after = None
+    label = labels.get(name)
+    before = label and agent.get_version(label.version)
+    return {"names": list(labels), "label": label, "before": before, "after": after}
+
+
+@project_page(Permission.EDIT)
+@require_POST
+def roll_back(request: HttpRequest, actor: Actor, agent_id: str, label: str) -> HttpResponse:
+    moved = moves.roll_back(actor=actor, agent_id=agent_id, name=label, write=_as_shown(request))
+    messages.success(request, f"Rolled {moved} back to v{moved.version}.")
+    return redirect("labels:list", actor.project.id, agent_id)
+
+
+@project_page(Permission.EDIT)
+@require_POST
+def delete(request: HttpRequest, actor: Actor, agent_id: str, label: str) -> HttpResponse:
+    moves.delete_label(actor=actor, agent_id=agent_id, name=label, write=_as_shown(request))
+    messages.success(request, f"Deleted {label}.")
+    return redirect("labels:list", actor.project.id, agent_id)
+
+
+@project_page(Permission.ADMINISTER)
+@require_POST
+def set_protection(
+    request: HttpRequest, actor: Actor, agent_id: str, label: str, protected: bool
+) -> HttpResponse:
+    moves.set_protection(actor=actor, agent_id=agent_id, name=label, protected=protected)
+    how = "only with an owner’s approval" if protected else "without approval"
+    messages.success(request, f"{label} now moves {how}.")
+    return redirect("labels:list", actor.project.id, agent_id)
+
+
+def _as_shown(request: HttpRequest) -> LabelChangeRequest:
+    """The version that the page showed is the lock, so a second click can't undo the first."""
+    try:
+        return parse(LabelChangeRequest, {"expectedVersion": int(request.POST["expected"])})
+    except (KeyError, ValueError):
+        raise Invalid({"": "Reload the page, and try again."}) from None

@@ -1,0 +1,21 @@
+from django.urls import path
+
+from agents.labels.pages import approvals, history, labels
+
+app_name = "labels"
+
+AGENT = "agents/<str:agent_id>"
+LABEL = f"{AGENT}/labels/<str:label>"
+
+urlpatterns = [
+    path(f"{AGENT}/labels", labels.list_labels, name="list"),
+    path(f"{AGENT}/labels/move", labels.move_label, name="move"),
+    path(f"{AGENT}/labels/history", history.label_history, name="history"),
+    path(f"{LABEL}/rollback", labels.roll_back, name="roll_back"),
+    path(f"{LABEL}/delete", labels.delete, name="delete"),
+    path(f"{LABEL}/protect", labels.set_protection, {"protected": True}, name="protect"),
+    path(f"{LABEL}/unprotect", labels.set_protection, {"protected": False}, name="unprotect"),
+    path("label-requests", approvals.list_requests, name="requests"),
+    path("label-requests/count", approvals.count_requests, name="count"),
+    path("label-requests/<str:request_id>", approvals.review_request, name="request"),
+]
