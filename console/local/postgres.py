@@ -160,7 +160,7 @@ class PrivateDatabase:
         draft.rename(self.data)
 
     def _run(self, program: str, *arguments: str, sql: str = "") -> None:
-        command = [self._programs / program, *arguments]
+        command = [str(self._programs / program), *arguments]
         done = subprocess.run(command, input=sql, capture_output=True, text=True, **self._as_owner)
         if done.returncode:
             raise Unavailable(f"The database could not be created. {done.stderr.strip()}")

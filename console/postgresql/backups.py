@@ -50,7 +50,7 @@ def _run(
     program: str, *options: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None
 ) -> None:
     # Other major versions write files, or send settings, that this server's own tools refuse.
-    major = connection.get_database_version()[0]  # type: ignore[attr-defined]
+    major = connection.get_database_version()[0]
     installed = dict(find_programs(program, data_folder()))
     folder = installed.get(major) or install_programs(major, make_data_folder())
     parameters = {

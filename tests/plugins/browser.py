@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from django.db import connections
 from playwright.sync_api import sync_playwright
 
 NO_CHROMIUM = "Browser tests need Chromium: put it on PATH, or run `playwright install chromium`."
@@ -45,6 +46,7 @@ def marked_as_running(loop):
         try:
             yield
         finally:
+            connections.close_all()  # Under a running loop, Django opens a separate connection.
             asyncio._set_running_loop(None)
 
 
