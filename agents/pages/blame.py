@@ -38,7 +38,11 @@ def blame_prompt(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRespo
     version = agent.current if number is None else agent.get_version(number)
     texts, credits = split_lines(version.snapshot["system"]), _credits(agent, version)
     page = Paginator(range(len(texts)), LINES_A_PAGE).get_page(request.GET.get("page"))
-    lines = [(credits[index], index + 1, texts[index]) for index in page.object_list]
+    lines: list[tuple[int, int, str]] = []
+    for index in page.object_list:
+        # Who left a blank line says nothing, and would cut every paragraph off from the next.
+        credit = credits[index] if texts[index].strip() or not lines else lines[-1][0]
+        lines.append((credit, index + 1, texts[index]))
     writers = agent.versions.filter(number__in={line[0] for line in lines}).defer("snapshot")
     diff_url = reverse("agents:diff", args=[agent.project_id, agent.id])
     bylines = {writer.number: _byline(writer, diff_url) for writer in writers}

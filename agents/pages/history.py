@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from agents.actions.publish import AUDIT_ACTIONS
 from agents.config.definition import AgentConfig
@@ -23,6 +23,7 @@ FIELDS = [field.alias for field in AgentConfig.model_fields.values()]
 
 
 class HistoryQuery(ListQuery):
+    limit: int = Field(default=30, ge=1, le=100)
     # Versions and audit entries share no key but their time.
     cursor: AwareDatetime | None = None  # type: ignore[assignment]
     author: str = ""
@@ -39,10 +40,9 @@ class Moment:
 
     @property
     def deed(self) -> str:
-        """`label.moved` as "Label moved", for an action that has no wording of its own."""
+        """`agent.sent_away` as "Sent away", for an action that has no wording of its own."""
         assert self.event
-        words = self.event.action.removeprefix("agent.")
-        return words.replace(".", " ").replace("_", " ").capitalize()
+        return self.event.action.removeprefix("agent.").replace("_", " ").capitalize()
 
     @property
     def details(self) -> list[tuple[str, object]]:
@@ -51,7 +51,7 @@ class Moment:
         return [
             (label_of((key,)), readable(value, (key,), {}))
             for key, value in details
-            if value and not key.endswith("Id")
+            if value and key != "note" and not key.endswith("Id")
         ]
 
 
@@ -64,9 +64,7 @@ def history(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
         "agent": agent,
         "query": query,
         "page": _timeline(agent, query),
-        "authors": publishers.union(_events(agent).values_list("actor_name")).order_by(
-            "author_name"
-        ),
+        "authors": sorted(publishers.union(_events(agent).values_list("actor_name"))),
         "fields": FIELDS,
         "labels": agent.labels.all(),
     }

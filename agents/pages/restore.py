@@ -23,7 +23,7 @@ from console.shapes import parse
 
 class RestoreForm(forms.Form):
     # The template writes this field itself, so that the lock is always that of the diff shown.
-    version = forms.IntegerField()
+    version = forms.IntegerField(widget=forms.HiddenInput)
     note = forms.CharField(
         required=False, widget=forms.TextInput({"placeholder": "Why go back? (optional)"})
     )

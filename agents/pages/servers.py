@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 
 from agents.actions import mcp_servers
 from agents.actions.headers import rotate_headers, wipe_dormant_headers
@@ -139,7 +140,7 @@ def import_servers(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRes
         file = form.cleaned_data["file"]
         data = file.read(MAX_BYTES + 1) if file else form.cleaned_data["text"]
         with refusals_on(form, aliases={"file": "file" if file else "text"}):
-            context["report"] = mcp_servers.import_servers(
-                actor=actor, agent_id=agent_id, data=data
-            )
+            report = mcp_servers.import_servers(actor=actor, agent_id=agent_id, data=data)
+            page = render_page(request, "agents/import_servers.html", context | {"report": report})
+            return trigger_client_event(page, "servers-imported")
     return render_page(request, "agents/import_servers.html", context)
