@@ -2,7 +2,7 @@
 
 from agents.diff.fields import Change, changed_fields, changes
 from agents.diff.lines import split_lines
-from agents.diff.rows import Cell, Fold, Row, TextDiff, side_by_side, unfold
+from agents.diff.rows import Cell, Fold, Row, TextDiff, side_by_side
 from agents.diff.words import Span
 
 __all__ = [
@@ -16,5 +16,4 @@ __all__ = [
     "changes",
     "side_by_side",
     "split_lines",
-    "unfold",
 ]

@@ -89,21 +89,10 @@ def side_by_side(before: str, after: str) -> TextDiff:
     )
 
 
-def unfold(before: str, fold: Fold) -> list[Row | Fold]:
-    """The rows that a fold hides; of a very long one the first, and a fold for the rest."""
-    old = split_lines(before)
-    if min(fold.before_start, fold.after_start) < 1:
-        return []
-    count = min(fold.count, len(old) - fold.before_start + 1)
-    return list(_folded(old, Fold(fold.before_start, fold.after_start, count), MAX_ROWS, 0))
-
-
 def _unchanged(old: list[str], run: Fold, below: int) -> Iterator[Row | Fold]:
     follows_a_change = (run.before_start, run.after_start) != (1, 1)
-    return _folded(old, run, CONTEXT if follows_a_change else 0, below)
+    above = CONTEXT if follows_a_change else 0
 
-
-def _folded(old: list[str], run: Fold, above: int, below: int) -> Iterator[Row | Fold]:
     def shown(start: int, end: int) -> Iterator[Row]:
         for offset in range(start, end):
             spans = unmarked(old[run.before_start - 1 + offset])

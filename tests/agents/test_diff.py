@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.diff import Fold, changed_fields, changes, side_by_side, split_lines, unfold
+from agents.diff import Cell, Fold, Row, Span, changed_fields, changes, side_by_side, split_lines
 from agents.diff.rows import MAX_ROWS
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -46,8 +46,15 @@ def test_a_list_of_names_is_one_change():
 
 
 def unfolded(before, rows):
+    lines = split_lines(before)
     for row in rows:
-        yield from unfolded(before, unfold(before, row)) if isinstance(row, Fold) else [row]
+        if not isinstance(row, Fold):
+            yield row
+            continue
+        for offset in range(row.count):
+            old, new = row.before_start + offset, row.after_start + offset
+            spans = (Span(lines[old - 1]),)
+            yield Row("same", Cell(old, spans), Cell(new, spans))
 
 
 def assert_rebuilds(before, after):
