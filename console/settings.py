@@ -183,10 +183,10 @@ CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
 
 # Each is `(actor, text) -> Iterable[console.pages.search.Hit]`.
 SEARCH_FINDERS = [
-    "console.access.pages.finders.find_keys",
-    "console.access.pages.finders.find_members",
     "agents.pages.search.find_agents",
     "agents.labels.pages.approvals.find_by_id",
+    "console.access.pages.finders.find_keys",
+    "console.access.pages.finders.find_members",
 ]
 
 STATIC_URL = "/static/"

@@ -13,7 +13,7 @@ on("htmx:afterSwap", "#dialog", (content) => {
   const modal = content.closest("dialog");
   if (!modal.open) modal.showModal();
   if (modal.contains(document.activeElement) && !document.activeElement.matches("[data-close]")) return;
-  const field = ".panel-body :is(input:not([type=hidden]), select, textarea)";
+  const field = ".panel-body :is(input:not([type=hidden], [type=radio]), :checked, select, textarea, .secret button)";
   (content.querySelector(field) ?? content.querySelector("[data-close], .button"))?.focus();
 });
 

@@ -14,7 +14,7 @@ def find_members(actor: Actor, text: str) -> Iterator[Hit]:
     url = reverse("access:members", args=[actor.project.id])
     found = actor.project.members.filter(Q(user=text) | Q(user__email__icontains=text))
     for member in found.select_related("user")[:HITS_PER_FINDER]:
-        yield Hit("Members", member.user_id, str(member), url, member.get_role_display())
+        yield Hit("Member", member.user_id, str(member), url, member.get_role_display())
 
 
 def find_keys(actor: Actor, text: str) -> Iterator[Hit]:
@@ -23,4 +23,4 @@ def find_keys(actor: Actor, text: str) -> Iterator[Hit]:
     url = reverse("access:keys", args=[actor.project.id])
     found = actor.project.keys.filter(Q(id=text) | Q(service__icontains=text))
     for key in found[:HITS_PER_FINDER]:
-        yield Hit("API keys", key.id, str(key), url, key.get_role_display())
+        yield Hit("API key", key.id, str(key), url, key.get_role_display())

@@ -2,6 +2,7 @@ from typing import Any
 
 from allauth.account import forms as allauth_forms
 from django import forms
+from django.utils.html import format_html
 
 from console.access.models import MEMBER_ROLE_CHOICES
 from console.access.roles import Role
@@ -17,8 +18,12 @@ ROLE_SUMMARIES = {
 
 
 def role_field(choices: list[tuple[str, Any]], initial: Role | None = None) -> forms.Field:
+    described = '<span>{}<span class="sub">{}</span></span>'
     return forms.TypedChoiceField(
-        choices=[(value, f"{label}: {ROLE_SUMMARIES[Role(value)]}") for value, label in choices],
+        choices=[
+            (value, format_html(described, label, ROLE_SUMMARIES[Role(value)]))
+            for value, label in choices
+        ],
         coerce=Role,
         initial=initial,
         widget=forms.RadioSelect,
@@ -80,7 +85,7 @@ class InvitationForm(forms.Form):
 class KeyForm(forms.Form):
     service = forms.CharField(
         label="Source service",
-        help_text="The program that will use the key. Its work and its changes bear this name.",
+        help_text="The program that will use it. Its work bears this name.",
         widget=forms.TextInput({"placeholder": "billing-backend", "autocomplete": "off"}),
     )
     role = role_field(Role.choices, initial=Role.SERVICE)
