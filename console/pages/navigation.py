@@ -26,6 +26,8 @@ ENTRIES: list[Entry] = [
     Entry("Build", "Agents", "agent", "agents:list", Permission.READ),
     Entry("Build", "Approvals", "check-circle", "labels:requests", Permission.EDIT, "labels:count"),
     # Operate
+    Entry("Operate", "Overview", "chart", "executions:overview", Permission.SEE_WORK),
+    Entry("Operate", "Executions", "activity", "executions:list", Permission.SEE_WORK),
     # Resources
     # Project
     Entry("Project", "Audit log", "shield", "audit:log", Permission.AUDIT),
