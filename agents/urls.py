@@ -33,6 +33,7 @@ agent_pages = [
 
 urlpatterns = [
     path("agents", listing.list_agents, name="list"),
+    path("", include("agents.pages.editor.urls")),
     # Fixed addresses under agents/ go above this line, or they are taken for an id.
     path("agents/<str:agent_id>", overview.overview, name="detail"),
     path("agents/<str:agent_id>/", include(agent_pages)),

@@ -1,0 +1,72 @@
+"""What publishing a draft would do to the agent as it stands now."""
+
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+from agents.config.definition import Snapshot
+from agents.headers import live_snapshot
+from agents.merge import merge
+from agents.models import AgentVersion
+from agents.pages.editor.draft import BLANK, Draft
+from agents.pages.editor.overlaps import Overlap
+from agents.pages.editor.publishing import preview, without_headers
+
+MAX_VERSIONS_SHOWN = 5
+
+
+class Review:
+    def __init__(self, draft: Draft, mine: Snapshot, data: QueryDict) -> None:
+        self.draft, self.agent = draft, draft.agent
+        self.version = 0 if draft.is_new else self.agent.version
+        self.before = BLANK if draft.is_new else live_snapshot(self.agent)
+        self.config = mine
+        self.overlaps: list[Overlap] = []
+        if draft.is_stale:
+            sides = draft.base, mine, self.theirs
+            self.overlaps = [Overlap(conflict, data) for conflict in merge(*sides).conflicts]
+            answers = {each.conflict.id: each.answer for each in self.overlaps if each.choice}
+            self.config = merge(*sides, answers).config
+        edits = [edit for edit in draft.servers.header_edits() if edit.values or edit.removed]
+        self.edits = [edit for edit in edits if edit.applies_to(self.config)]
+        self.stranded_edits = [edit for edit in edits if edit not in self.edits]
+
+    @property
+    def theirs(self) -> Snapshot:
+        return without_headers(self.before)
+
+    @property
+    def is_settled(self) -> bool:
+        return all(overlap.choice for overlap in self.overlaps)
+
+    @cached_property
+    def after(self) -> Snapshot:
+        return preview(self.agent, self.config, self.edits)
+
+    @property
+    def makes_a_version(self) -> bool:
+        return self.after != self.before
+
+    @property
+    def new_values(self) -> list[tuple[str, str]]:
+        """The server and name of each header that was typed in."""
+        return [(edit.server, name) for edit in self.edits for name in edit.values]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.makes_a_version or self.new_values)
+
+    @property
+    def meanwhile(self) -> QuerySet[AgentVersion]:
+        newer = self.agent.versions.filter(number__gt=self.draft.base_version)
+        return newer.defer("snapshot").order_by("-number")[:MAX_VERSIONS_SHOWN]
+
+    @property
+    def versions_not_shown(self) -> int:
+        return max(0, self.version - self.draft.base_version - MAX_VERSIONS_SHOWN)
+
+    @property
+    def seen(self) -> str:
+        """What the reader is agreeing to publish over. If it has moved on, they review again."""
+        return f"{self.version}-archived" if self.agent.archived_at else str(self.version)

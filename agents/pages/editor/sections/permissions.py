@@ -1,0 +1,97 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import cast, get_args
+
+from agents.config.definition import Snapshot
+from agents.pages.editor.fields import CODE, Line
+from agents.pages.editor.parts import Places, Section, Source, counted
+from agents.toolset import ToolOrigin, ToolPermission, default_permission, mcp_tool_name
+
+# A tool's radio buttons are named after it.
+PREFIX = "permit:"
+
+
+@dataclass(frozen=True)
+class ToolRow:
+    name: str
+    default: ToolPermission
+    override: str
+
+    @property
+    def input_name(self) -> str:
+        return PREFIX + self.name
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    origin: ToolOrigin
+    tools: list[ToolRow]
+
+
+class Permissions(Section):
+    slug, title, icon = "permissions", "Permissions", "shield"
+
+    tool_name = Line("Another tool", placeholder="server__tool", **CODE)
+
+    def __init__(
+        self,
+        source: Source,
+        toolset: Iterable[tuple[str, ToolOrigin, list[str]]],
+        servers: Iterable[str],
+    ) -> None:
+        super().__init__(source)
+        self.listed = _listed(source)
+        self.groups = [self._group(*group) for group in toolset if group[2]]
+        for server in dict.fromkeys(servers):
+            names = [name for name in self.listed if name.startswith(mcp_tool_name(server, ""))]
+            self.groups.append(self._group(f"MCP server {server}", "mcp", names))
+        known = self._shown()
+        if others := [name for name in self.overrides if name not in known]:
+            self.groups.append(self._group("Tools that this agent lacks", "built_in", others))
+
+    def _group(self, title: str, origin: ToolOrigin, names: list[str]) -> Group:
+        tools = [
+            ToolRow(name, default_permission(name, origin), self.listed.get(name, ""))
+            for name in dict.fromkeys(names)
+        ]
+        return Group(title, origin, tools)
+
+    def _shown(self) -> set[str]:
+        return {tool.name for group in self.groups for tool in group.tools}
+
+    @property
+    def overrides(self) -> dict[str, str]:
+        return {name: to for name, to in self.listed.items() if to in get_args(ToolPermission)}
+
+    @property
+    def has_servers(self) -> bool:
+        return any(group.origin == "mcp" for group in self.groups)
+
+    @property
+    def outline(self) -> str:
+        """Changes when the rest of the draft gives the agent other tools."""
+        return " ".join(
+            f"{group.title}:{'' if group.origin == 'mcp' else [tool.name for tool in group.tools]}"
+            for group in self.groups
+        )
+
+    def config(self) -> Snapshot:
+        return {"toolPermissions": self.overrides}
+
+    def places(self) -> Places:
+        return {"toolPermissions": self["tool_name"]}
+
+    @property
+    def summary(self) -> str:
+        return counted(len(self.overrides), "override")
+
+
+def _listed(source: Source) -> dict[str, str]:
+    if source.data is None:
+        return cast(dict[str, str], source.base["toolPermissions"])
+    return {
+        name.removeprefix(PREFIX): str(value)
+        for name, value in source.data.items()
+        if name.startswith(PREFIX)
+    }

@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from pydantic.alias_generators import to_snake
+
+from agents.config.definition import Snapshot
+from agents.config.parts import Budget
+from agents.models import Agent
+from agents.pages.editor.fields import CODE, Line, model_input, whole_number
+from agents.pages.editor.parts import Part, Places, Row, Section, Source, joined, rows
+
+
+class RosterRow(Row):
+    agent_id = forms.CharField(widget=forms.HiddenInput)
+    role = Line("Role", placeholder="researcher", **CODE)
+    version = whole_number("Version", "Newest")
+    mode = forms.ChoiceField(choices=[("foreground", "Foreground"), ("background", "Background")])
+    model = model_input("Model", "Its own")
+    readonly = forms.BooleanField(label="Read-only", required=False)
+
+    subagent: Agent | None = None
+
+    @property
+    def newer_version(self) -> int | None:
+        if self.subagent and 0 < (self.value("version") or 0) < self.subagent.version:
+            return self.subagent.version
+        return None
+
+    def entry(self) -> dict[str, Any]:
+        return self.filled("agent_id", "version", "mode", "readonly") | {
+            "role": self.value("role") or "",
+            "model": self.value("model") or None,
+        }
+
+
+class Roster(Section):
+    slug, title, icon = "roster", "Subagents", "users"
+
+    max_delegations = whole_number(
+        "Delegation budget",
+        str(Budget().max_delegations),
+        "The most tasks that it may hand to its subagents.",
+    )
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        stored = [
+            {to_snake(name): value for name, value in entry.items()}
+            for entry in (source.base["multiagent"] or {}).get("roster", [])
+        ]
+        self.rows = rows(RosterRow, source.data, "roster", stored)
+        agents = self.project.agents.select_related("current").defer("current__snapshot")
+        found = agents.in_bulk([row.value("agent_id") for row in self.rows])
+        for row in self.rows:
+            row.subagent = found.get(row.value("agent_id"))
+
+    def stored(self, base: Snapshot) -> dict[str, Any]:
+        multiagent = base["multiagent"]
+        return {"max_delegations": multiagent["budget"]["maxDelegations"]} if multiagent else {}
+
+    def config(self) -> Snapshot:
+        if not self.rows:
+            return {"multiagent": None}
+        roster = [row.entry() for row in self.rows]
+        budget = self.filled("max_delegations")
+        return {"multiagent": {"type": "coordinator", "roster": roster, "budget": budget}}
+
+    def places(self) -> Places:
+        places = self.places_under("multiagent.budget.")
+        for index, row in enumerate(self.rows):
+            places |= row.places_under(f"multiagent.roster.{index}.")
+            places["multiagent.roster"] = row["agent_id"]
+        return places
+
+    def parts(self) -> Iterator[Part]:
+        yield self
+        yield from self.rows
+
+    @property
+    def roles(self) -> list[str]:
+        return [role for row in self.rows if (role := row.value("role"))]
+
+    @property
+    def summary(self) -> str:
+        behind = sum(row.newer_version is not None for row in self.rows)
+        return joined(f"{behind} behind" if behind else "", *self.roles)

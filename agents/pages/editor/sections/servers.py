@@ -1,0 +1,163 @@
+"""MCP servers. Their headers are edits to what is sealed today, so a stale form removes none."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from agents.config.definition import Snapshot
+from agents.headers import header_place, sealed_headers
+from agents.pages.editor.fields import CODE, Line
+from agents.pages.editor.parts import Part, Places, Row, Section, Source, joined, rows
+from agents.pages.editor.publishing import HeaderEdit
+from console.sealing import Place
+from console.urls_text import check_header_value
+
+# Rendered empty, and carried over by htmx from the old page: a value is never sent back.
+SECRET = {"hx-preserve": True, "autocomplete": "new-password", "class": "mono"}
+
+
+def key_of(header: str) -> str:
+    return header.lower().encode().hex()
+
+
+class HeaderRow(Row):
+    name = Line("Header", placeholder="Authorization", **CODE)
+    secret = forms.CharField(label="Value", required=False, widget=forms.PasswordInput(SECRET))
+    remove = forms.BooleanField(label="Remove", required=False)
+
+    is_sealed = False
+
+    @property
+    def is_stored(self) -> bool:
+        """As opposed to added in this draft."""
+        return self.key == key_of(self.value("name") or "")
+
+    def clean_secret(self) -> str:
+        secret: str = self.cleaned_data["secret"]
+        try:
+            return secret and check_header_value(secret)
+        except ValueError as problem:
+            raise ValidationError(str(problem)) from None
+
+    def check(self) -> None:
+        if self.errors or self.value("remove"):
+            return
+        if self.value("secret") and not self.value("name"):
+            self.add_error("name", "Name this header.")
+        elif self.value("name") and not (self.value("secret") or self.is_sealed):
+            again = " again" if self.is_stored else ""
+            self.add_error("secret", f"Enter its value{again}, or remove the header.")
+
+
+class ServerRow(Row):
+    name = Line("Name", placeholder="github", **CODE)
+    url = Line("URL", placeholder="https://example.com/mcp", inputmode="url", **CODE)
+
+    headers: list[HeaderRow]
+
+    def list_headers(self, source: Source, sealed: dict[Place, list[str]]) -> None:
+        """Those of the form, and those sealed for where the server was or now is."""
+        agent, group = source.agent.id, f"{self.prefix}-headers"
+        here = sealed.get(_place(agent, self.value("name"), self.value("url")), [])
+        before = sealed.get(_place(agent, self.initial.get("name"), self.initial.get("url")), [])
+        stored = {key_of(name): name for name in before + here}
+        self.headers = [
+            row
+            for row in rows(HeaderRow, source.data, group, [])
+            if not row.is_stored or row.key in stored or row["secret"].data
+        ]
+        listed = {key_of(row.value("name") or "") for row in self.headers}
+        self.headers += [
+            HeaderRow(None, group, key, {"name": name})
+            for key, name in stored.items()
+            if key not in listed
+        ]
+        for row in self.headers:
+            row.is_sealed = key_of(row.value("name") or "") in map(key_of, here)
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self["name"].value() or self["url"].value() or self.headers)
+
+    @property
+    def has_query(self) -> bool:
+        return "?" in (self.value("url") or "")
+
+    @property
+    def has_moved_from_its_headers(self) -> bool:
+        return any(row.is_stored and not row.is_sealed for row in self.headers)
+
+    def check(self) -> None:
+        typed: set[str] = set()
+        for row in self.headers:
+            if not row.is_bound:
+                continue
+            row.check()
+            if name := row.value("secret") and key_of(row.value("name") or ""):
+                if name in typed:
+                    row.add_error("name", "Another header has this name.")
+                typed.add(name)
+
+    def header_edit(self) -> HeaderEdit:
+        kept = [row for row in self.headers if row.value("secret") and not row.value("remove")]
+        values = {row.value("name"): row.value("secret") for row in kept if row.value("name")}
+        removed = [
+            row.value("name")
+            for row in self.headers
+            if row.value("remove") and row.is_sealed and row.key not in map(key_of, values)
+        ]
+        return HeaderEdit(self.value("name") or "", self.value("url") or "", values, removed)
+
+
+def _place(agent_id: str, name: str | None, url: str | None) -> Place:
+    """Nothing is sealed for a URL that is still being typed."""
+    with suppress(ValueError):
+        return header_place(agent_id, name or "", url or "")
+    return Place(agent_id)
+
+
+class Servers(Section):
+    slug, title, icon = "servers", "MCP servers", "plug"
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        sealed = {
+            place: [secret.name for secret in secrets]
+            for place, secrets in sealed_headers(source.agent).items()
+        }
+        self.rows = rows(ServerRow, source.data, "servers", source.base["mcpServers"])
+        for row in self.rows:
+            row.list_headers(source, sealed)
+        self.servers = [row for row in self.rows if not row.is_blank]
+
+    def config(self) -> Snapshot:
+        edits = self.header_edits()
+        return {"mcpServers": [{"name": edit.server, "url": edit.url} for edit in edits]}
+
+    def header_edits(self) -> list[HeaderEdit]:
+        return [row.header_edit() for row in self.servers]
+
+    def places(self) -> Places:
+        places: Places = {}
+        for index, row in enumerate(self.servers):
+            places |= row.places_under(f"mcpServers.{index}.")
+            places["mcpServers"] = row["name"]
+            for header in row.headers:
+                if header.value("secret"):
+                    places[f"mcpServers.{index}.headers"] = header["name"]
+        return places
+
+    def parts(self) -> Iterator[Part]:
+        for row in self.rows:
+            yield row
+            yield from row.headers
+
+    def check(self) -> None:
+        for row in self.servers:
+            row.check()
+
+    @property
+    def summary(self) -> str:
+        return joined(*(row.value("name") for row in self.servers))

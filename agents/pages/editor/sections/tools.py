@@ -1,0 +1,50 @@
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from agents.config.definition import Snapshot
+from agents.pages.editor.fields import Ticks, with_removed
+from agents.pages.editor.parts import Section, Source, counted, joined
+from agents.toolset import BUILT_IN_TOOLS
+
+
+class Tools(Section):
+    slug, title, icon = "tools", "Tools and knowledge", "tool"
+
+    tools = Ticks("Built-in tools")
+    skills = Ticks("Skills")
+    knowledge_bases = Ticks("Knowledge bases")
+    serverless_tools = Ticks("Serverless tools")
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.offer("skills", "skill")
+        self.offer("knowledge_bases", "knowledge_base")
+        self.offer("serverless_tools", "serverless_tool")
+
+    def stored(self, base: Snapshot) -> dict[str, Any]:
+        return {name: base[to_camel(name)] for name in self.base_fields}
+
+    def config(self) -> Snapshot:
+        return {to_camel(name): self.value(name) for name in self.fields}
+
+    @property
+    def built_in(self) -> list[tuple[str, str]]:
+        return with_removed(BUILT_IN_TOOLS.items(), self.value("tools"))
+
+    @property
+    def pickers(self) -> list[Any]:
+        return [self["skills"], self["knowledge_bases"], self["serverless_tools"]]
+
+    @property
+    def serverless_names(self) -> list[str]:
+        names = dict(self.fields["serverless_tools"].choices)  # type: ignore[attr-defined]
+        return [names[id] for id in self.value("serverless_tools")]
+
+    @property
+    def summary(self) -> str:
+        return joined(
+            counted(len(self.value("tools")) + len(self.value("serverless_tools")), "tool"),
+            counted(len(self.value("skills")), "skill"),
+            counted(len(self.value("knowledge_bases")), "knowledge base"),
+        )
