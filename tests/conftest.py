@@ -2,5 +2,6 @@ pytest_plugins = [
     "tests.plugins.access",
     "tests.plugins.browser",
     "tests.plugins.database",
+    "tests.plugins.editor",
     "tests.plugins.work",
 ]

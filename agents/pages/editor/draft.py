@@ -7,7 +7,7 @@ from django.http import QueryDict
 from agents.config.definition import AgentConfig, Snapshot
 from agents.config.writes import AgentCreateRequest, patched
 from agents.models import Agent
-from agents.pages.editor.parts import Places, Section, Source
+from agents.pages.editor.parts import Section, Source
 from agents.pages.editor.publishing import without_headers
 from agents.pages.editor.sections.browser import Browser
 from agents.pages.editor.sections.defaults import Defaults
@@ -69,25 +69,19 @@ class Draft:
         edits = self.servers.header_edits()
         for server, edit in zip(config["mcpServers"], edits, strict=True):
             server["headers"] = edit.values
-        places = self._places()
         for section in self.sections:
             section.check()
         try:
             checked = patched({}, parse(AgentCreateRequest, config))
         except Unprocessable as error:
-            self._show(error, places)
+            self.show(error)
             return None
         if any(section.has_errors for section in self.sections):
             return None
         return without_headers(checked.model_dump())
 
     def show(self, error: Unprocessable) -> None:
-        self._show(error, self._places())
-
-    def _places(self) -> Places:
-        return {path: at for section in self.sections for path, at in section.places().items()}
-
-    def _show(self, error: Unprocessable, places: Places) -> None:
+        places = {path: at for section in self.sections for path, at in section.places().items()}
         for problem in error.problems:
             path = problem["path"]
             while path and path not in places:

@@ -36,13 +36,15 @@ class Part(forms.Form):
             field = self.fields[name]
             if isinstance(field, Line | Text | Ticks) and name in self.initial:
                 self.cleaned_data[name] = field.restore(typed, self.initial[name] or "")
+        # A copy, since `add_error` takes a field out of `cleaned_data`.
+        self._values = dict(self.cleaned_data)
 
     def value(self, name: str) -> Any:
-        """None if the field has an error."""
+        """None if the field can't be read."""
         if not self.is_bound:
             return self.initial.get(name)
         self.is_valid()
-        return self.cleaned_data.get(name)
+        return self._values.get(name)
 
     def filled(self, *names: str) -> dict[str, Any]:
         """The fields that aren't empty, under their names in a config."""

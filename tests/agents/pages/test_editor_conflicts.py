@@ -1,0 +1,69 @@
+import pytest
+
+PROMPT = "one\ntwo\nthree\nfour\nfive"
+
+
+@pytest.fixture
+def agent(api):
+    return api.create_agent(system=PROMPT)
+
+
+def test_other_fields_and_lines_are_merged_for_me_to_confirm(api, agent, open_editor):
+    editor = open_editor(agent).fill(system=PROMPT.replace("one", "ONE"), description="Mine")
+    api.update_agent(agent, system=PROMPT.replace("five", "FIVE"), model="test/big", note="Why not")
+    editor.review()
+    assert "v2 by" in editor.text
+    assert "Why not" in editor.text
+    assert api.get(f"/agents/{agent['id']}")["version"] == 2
+
+    editor.confirm()
+    merged = api.get(f"/agents/{agent['id']}")
+    assert merged["system"] == "ONE\ntwo\nthree\nfour\nFIVE"
+    assert (merged["model"], merged["description"]) == ("test/big", "Mine")
+
+
+@pytest.mark.parametrize(
+    ("choice", "line"),
+    [("mine", "mine"), ("theirs", "theirs"), ("both", "mine\ntheirs"), ("edit", "ours\ntoo")],
+)
+def test_i_choose_where_we_overlap(api, agent, open_editor, choice, line):
+    editor = open_editor(agent).fill(system=PROMPT.replace("three", "mine"), name="Renamed")
+    api.update_agent(agent, system=PROMPT.replace("three", "theirs"))
+    assert editor.review().response.status_code == 409
+    editor.choose(choice, "ours\r\ntoo").confirm()
+    assert api.get(f"/agents/{agent['id']}")["system"] == PROMPT.replace("three", line)
+
+
+def test_nothing_is_published_while_an_overlap_is_unanswered(api, agent, open_editor):
+    editor = open_editor(agent).fill(model="test/mine")
+    api.update_agent(agent, model="test/theirs")
+    assert editor.send(action="publish", seen="2").response.status_code == 409
+    assert api.get(f"/agents/{agent['id']}")["model"] == "test/theirs"
+
+
+def test_a_third_publish_asks_again_and_keeps_my_wording(api, agent, open_editor):
+    editor = open_editor(agent).fill(system=PROMPT.replace("three", "mine"))
+    second = api.update_agent(agent, system=PROMPT.replace("three", "second"))
+    editor.review().choose("edit", "my wording")
+    api.update_agent(second, system=PROMPT.replace("three", "third"))
+    editor.confirm()
+    assert "changed while you were reviewing" in editor.text
+    assert not editor.shown.select("[checked]")
+    assert "my wording" in editor.shown.textarea.string
+    assert api.get(f"/agents/{agent['id']}")["version"] == 3
+
+
+def test_an_old_choice_does_not_discard_what_i_typed_after_it(api, agent, open_editor):
+    editor = open_editor(agent).fill(model="test/mine")
+    api.update_agent(agent, model="test/theirs")
+    editor.review().choose("theirs").fill(model="test/newer").review()
+    assert editor.response.status_code == 409
+
+
+def test_a_draft_of_an_agent_archived_meanwhile_goes_on_as_a_copy(api, agent, open_editor):
+    editor = open_editor(agent).fill(system="My typing").review()
+    api.post(f"/agents/{agent['id']}/archive")
+    assert "was archived" in editor.confirm().text
+    copy = api.get(f"/agents/{editor.publish()}")
+    assert (copy["system"], copy["archivedAt"]) == ("My typing", None)
+    assert api.get(f"/agents/{agent['id']}")["system"] == PROMPT

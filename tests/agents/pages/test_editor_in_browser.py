@@ -1,0 +1,138 @@
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from agents.headers import header_place
+from tests.plugins.access import PASSWORD
+from tests.plugins.browser import assert_accessible
+
+URL = "https://crm.example.com/mcp"
+PROMPT = "one\ntwo\nthree\nfour\nfive"
+
+
+@pytest.fixture
+def agent(api, live_server):
+    return api.create_agent(system=PROMPT, tools=["web_fetch"])
+
+
+@pytest.fixture
+def window(page, project, agent, signed_in, live_server):
+    """Opens the editor in another window of one browser."""
+    session = signed_in("editor").cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+
+    def open_window():
+        opened = page.context.new_page()
+        opened.goto(reverse("agents:edit", args=[project.id, agent["id"]]))
+        return ready(opened)
+
+    return open_window
+
+
+def ready(page):
+    page.wait_for_selector("#editor[data-ready]")
+    return page
+
+
+def prompt(page):
+    return page.get_by_label("System prompt", exact=True)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def publish(page):
+    press(page, "Publish")
+    page.wait_for_url(lambda url: not url.endswith("/edit"))
+
+
+def add_server(page, secret):
+    page.get_by_role("heading", name="MCP servers").click()
+    press(page, "Add a server")
+    expect(page.locator("#section-servers").get_by_label("Name")).to_be_focused()
+    page.keyboard.type("crm")
+    page.get_by_label("URL").fill(URL)
+    press(page, "Add a header")
+    page.get_by_label("Header", exact=True).fill("X-Token")
+    page.get_by_label("Value", exact=True).fill(secret)
+
+
+def test_a_draft_outlasts_a_reload_and_a_sign_in_without_its_secret(window):
+    page = window()
+    page.on("dialog", lambda leaving: leaving.accept())
+    add_server(page, "planted-value")
+    prompt(page).fill("\n  Long typing")
+    page.reload()
+    expect(page.get_by_text("draft was restored")).to_be_visible()
+    expect(page.get_by_label("Header", exact=True)).to_have_value("X-Token")
+    assert "planted-value" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+    page.context.clear_cookies(name="sessionid")
+    press(ready(page), "Review and publish")
+    page.locator("[name=login]").fill("editor@example.com")
+    page.locator("[name=password]").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect(prompt(ready(page))).to_have_value("\n  Long typing")
+
+    press(page, "Discard draft")
+    page.get_by_role("alertdialog").get_by_role("button", name="Discard draft").click()
+    expect(prompt(page)).to_have_value(PROMPT)
+    expect(ready(page).get_by_text("draft was restored")).to_have_count(0)
+
+
+def test_a_typed_secret_outlasts_errors_and_a_merge_and_is_never_sent_back(api, agent, window):
+    page = window()
+    answers = []
+    page.on("requestfinished", lambda request: answers.append(request.response()))
+    add_server(page, "planted-value")
+    model = page.locator("#id_model")
+    model.fill("no slash")
+    page.keyboard.press("Control+s")
+    expect(page.get_by_text("Write it as provider/model")).to_be_visible()
+    expect(model).to_be_focused()
+    for closed in page.locator("#settings details:not([open]) > summary").element_handles():
+        closed.click()
+    assert_accessible(page)
+
+    model.fill("test/big")
+    api.update_agent(agent, description="Theirs")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("New header values")).to_be_visible()
+    assert_accessible(page)
+    assert not any("planted-value" in answer.text() for answer in answers)
+    publish(page)
+    assert header_place(agent["id"], "crm", URL).unseal() == {"X-Token": "planted-value"}
+    expect(window().locator("#discard")).to_be_hidden()
+
+
+def test_two_windows_keep_their_own_drafts_and_merge(api, agent, window):
+    first = window()
+    prompt(first).fill("ONE\ntwo\nfirst\nfour\nfive")
+    expect(first.get_by_text("Draft kept")).to_be_visible()
+    second = window()
+    expect(prompt(second)).to_have_value(PROMPT)
+    prompt(second).fill("one\ntwo\nsecond\nfour\nFIVE")
+    press(first, "Review and publish")
+    publish(first)
+
+    second.reload()
+    expect(second.get_by_text("will be merged with version 2")).to_be_visible()
+    press(ready(second), "Review and publish")
+    second.get_by_label("Edit", exact=True).check()
+    second.get_by_label("Your wording").fill("agreed")
+    assert_accessible(second)
+    press(second, "Review the merge")
+    publish(second)
+    assert api.get(f"/agents/{agent['id']}")["system"] == "ONE\ntwo\nagreed\nfour\nFIVE"
+
+
+def test_a_browser_with_no_room_for_the_draft_says_so(window):
+    page = window()
+    page.evaluate("""() => {
+        for (let size = 2 ** 23; size > 8; size /= 2) {
+            try { localStorage.setItem(size, "x".repeat(size)); } catch {}
+        }
+    }""")
+    prompt(page).fill("Typing")
+    expect(page.get_by_text("no room to keep your draft")).to_be_visible()
