@@ -5,7 +5,7 @@ from executions.pages import detail, listing
 app_name = "executions"
 
 urlpatterns = [
-    path("executions/", listing.list_executions, name="list"),
-    path("executions/<str:execution_id>/", detail.show_execution, name="detail"),
-    path("overview/", listing.list_executions, name="overview"),
+    path("executions", listing.list_executions, name="list"),
+    path("executions/<str:execution_id>", detail.show_execution, name="detail"),
+    path("overview", listing.list_executions, name="overview"),
 ]
