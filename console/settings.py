@@ -78,6 +78,10 @@ INSTALLED_APPS = [
     "agents.resources.tool_servers",
     "agents.resources.vaults",
     "executions",
+    "executions.callbacks",
+    "executions.policy",
+    "executions.profiles",
+    "executions.runs",
 ]
 
 MIDDLEWARE = [
@@ -111,6 +115,10 @@ API_ROUTERS = [
     "agents.labels.api.router",
     "executions.sessions.api.router",
     "executions.api.routes.router",
+    "executions.profiles.api.router",
+    "executions.runs.api.router",
+    "executions.callbacks.api.router",
+    "executions.policy.api.router",
     "console.audit.api.router",
 ]
 
@@ -119,10 +127,14 @@ API_ROUTERS = [
 # Only workers import these, so they may load large libraries.
 TASK_MODULES = [
     "executions.engine.tasks",
+    "executions.callbacks.tasks",
+    "executions.policy.tasks",
+    "executions.runs.tasks",
 ]
 PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
 WORKER_POLL_SECONDS = 0.25
 MODEL_RETRY_SECONDS: list[float] = [1, 2, 4]
+CALLBACK_RETRY_SECONDS: float = 5
 EVENT_STREAM_SECONDS: float = 30
 
 # Sign-in

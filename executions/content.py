@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from executions.models import Content, Execution, Step
@@ -28,7 +28,7 @@ class Exchange:
 
 def exchanges(executions: Iterable[Execution]) -> dict[str, Exchange]:
     found = {execution.id: Exchange() for execution in executions}
-    rows = Content.objects.filter(execution__in=found, step=None)
+    rows = Content.objects.filter(execution__in=found, step=None, kind__in=asdict(Exchange()))
     for execution_id, kind, value in rows.values_list("execution", "kind", "value"):
         setattr(found[execution_id], kind, value)
     return found

@@ -1,5 +1,6 @@
 """What runs when no agent does: a model, its instructions and its limits. No database."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -9,6 +10,8 @@ from agents.config.parts import ModelSettings, ToolName, matching
 from console.shapes import Number, Shape
 from executions.schemas import schema_problem
 
+MAX_METADATA_LENGTH = 16_384
+
 
 def _usable(schema: dict[str, Any]) -> dict[str, Any]:
     if problem := schema_problem(schema):
@@ -16,6 +19,13 @@ def _usable(schema: dict[str, Any]) -> dict[str, Any]:
     return schema
 
 
+def _small(metadata: dict[str, Any]) -> dict[str, Any]:
+    if len(json.dumps(metadata, ensure_ascii=False)) > MAX_METADATA_LENGTH:
+        raise ValueError(f"Keep it under {MAX_METADATA_LENGTH:,} characters of JSON.")
+    return metadata
+
+
+JsonMetadata = Annotated[dict[str, Any], AfterValidator(_small)]
 JsonSchema = Annotated[dict[str, Any], AfterValidator(_usable)]
 ProviderName = Annotated[
     str, Field(max_length=64), matching(r"[^/\s]+", "Name the provider alone, such as openai.")

@@ -1,10 +1,14 @@
-from django.db.models import QuerySet
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db.models import Q, QuerySet
 from pydantic import AwareDatetime
 
 from console.access.actor import Actor
 from console.access.roles import Role
 from console.errors import NotFound
 from console.paging import ListQuery, Row
+from executions.callbacks.models import DeliveryStatus
 from executions.models import Execution, Status
 
 
@@ -16,6 +20,7 @@ def visible(rows: QuerySet[Row], actor: Actor) -> QuerySet[Row]:
 
 class ExecutionQuery(ListQuery):
     result_status: Status | None = None
+    delivery_status: DeliveryStatus | None = None
     agent_id: str = ""
     profile_key: str = ""
     source_service: str = ""
@@ -28,6 +33,7 @@ class ExecutionQuery(ListQuery):
 def find_executions(actor: Actor, query: ExecutionQuery) -> QuerySet[Execution]:
     filters = {
         "status": query.result_status,
+        "callback__status": query.delivery_status,
         "agent": query.agent_id,
         "profile_key": query.profile_key,
         "source_service": query.source_service,
@@ -36,12 +42,24 @@ def find_executions(actor: Actor, query: ExecutionQuery) -> QuerySet[Execution]:
         "created_at__gte": query.since,
         "created_at__lt": query.until,
     }
-    executions = visible(Execution.objects.defer("setup", "definition"), actor)
+    executions = visible(
+        Execution.objects.select_related("callback").defer("setup", "definition"), actor
+    )
     return executions.filter(**{name: value for name, value in filters.items() if value})
 
 
 def get_execution(actor: Actor, execution_id: str) -> Execution:
     try:
-        return visible(Execution.objects.all(), actor).get(id=execution_id)
+        return visible(Execution.objects.select_related("callback"), actor).get(id=execution_id)
     except Execution.DoesNotExist:
         raise NotFound("execution.not_found") from None
+
+
+def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:
+    """The whole chain of each, oldest first, by `chain_id`."""
+    ids = {execution.chain_id for execution in executions}
+    found = Execution.objects.filter(Q(id__in=ids) | Q(first_attempt__in=ids))
+    chains = defaultdict(list)
+    for attempt in found.defer("setup", "definition").order_by("attempt"):
+        chains[attempt.chain_id].append(attempt)
+    return chains

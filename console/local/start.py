@@ -23,7 +23,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 def background_children(*, demo: bool) -> list[Child]:
     """What runs beside the web server, once that has migrated the database."""
-    return []
+    return [Child("worker")]
 
 
 def add_arguments(parser: ArgumentParser) -> None:

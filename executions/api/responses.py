@@ -1,15 +1,23 @@
-"""Executions and steps as the API shows them. Content is null unless it was loaded."""
+"""Executions as the API shows them. Content is null unless it was loaded."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from enum import StrEnum
 from typing import Any, Self
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from console.shapes import Output
+from executions.callbacks.models import DeliveryStatus, callback_of
 from executions.content import Exchange, attach, exchanges, explained
 from executions.models import Execution, Retention, Status, Step
+from executions.queries import attempts_of
+
+# The result's status, but for older consumers CALLBACK_FAILED while delivery has been given up.
+AgentExecutionStatus = StrEnum(  # type: ignore[misc]
+    "AgentExecutionStatus", {value: value for value in [*Status.values, "CALLBACK_FAILED"]}
+)
 
 
 class AgentExecutionUsage(Output):
@@ -34,59 +42,6 @@ class AgentExecutionError(Output):
         if not failed.error_code:
             return None
         return cls(code=failed.error_code, message=explained(failed.error_message, detail))
-
-
-class AgentContextCut(Output):
-    """How many of the oldest tool results and turns were left out to fit the model's context."""
-
-    tool_results: int
-    turns: int
-
-
-class AgentExecutionStepResponse(Output):
-    number: int
-    type: Step.Type
-    status: Step.Status
-    model: str | None
-    tool: str | None
-    input: Any
-    output: Any
-    error: AgentExecutionError | None
-    usage: AgentExecutionUsage
-    dropped: AgentContextCut | None
-    child_execution_id: str | None
-    started_at: datetime
-    finished_at: datetime | None
-
-    @classmethod
-    def of(cls, step: Step, exchange: Exchange) -> Self:
-        content = step.content
-        input, output = content.get("arguments", content.get("prompt")), content.get("result")
-        if reply := content.get("reply"):
-            output = {"text": reply["text"], "toolCalls": reply["toolCalls"]}
-        elif step.type == Step.Type.FINAL_OUTPUT:
-            output = exchange.output
-        cut = AgentContextCut(tool_results=step.dropped_results, turns=step.dropped_turns)
-        return cls(
-            number=step.number,
-            type=Step.Type(step.type),
-            status=Step.Status(step.status),
-            model=step.name if step.type == Step.Type.MODEL_ACTION else None,
-            tool=step.name if step.type == Step.Type.TOOL_CALL else None,
-            input=input,
-            output=output,
-            error=AgentExecutionError.of(step, content.get("detail")),
-            usage=AgentExecutionUsage.model_validate(step),
-            dropped=cut if cut.tool_results or cut.turns else None,
-            child_execution_id=step.child_id,
-            started_at=step.started_at,
-            finished_at=step.finished_at,
-        )
-
-
-class AgentExecutionStepsResponse(Output):
-    data: list[AgentExecutionStepResponse]
-    next_cursor: str | None
 
 
 class AgentToolTraceItem(Output):
@@ -116,57 +71,82 @@ class AgentExecutionRetention(Output):
     policy: Retention
     redacted_at: datetime | None
 
+    @classmethod
+    def of(cls, execution: Execution) -> Self:
+        return cls(policy=Retention(execution.retention), redacted_at=execution.redacted_at)
 
-class AgentExecutionDetailResponse(Output):
+
+class AgentExecutionProfile(Output):
+    key: str
+    version: int
+    hash: str
+
+
+class AgentExecutionAttempt(Output):
+    attempt: int
+    execution_id: str = Field(validation_alias="id")
+    result_status: Status = Field(validation_alias="status")
+    created_at: datetime
+
+
+class AgentExecutionCallbackDelivery(Output):
+    status: DeliveryStatus
+    attempts: int
+
+
+class AgentExecutionCreateResponse(Output):
     execution_id: str
-    status: Status
+    status: AgentExecutionStatus
+
+
+class AgentExecutionCallbackRetryResponse(Output):
+    execution_id: str
+    callback_delivery: AgentExecutionCallbackDelivery
+
+
+class AgentExecutionRedactionResponse(Output):
+    execution_id: str
+    retention: AgentExecutionRetention
+
+
+class AgentExecutionCallbackPayload(AgentExecutionCreateResponse):
     result_status: Status
-    input: Any
     output: Any
     error: AgentExecutionError | None
     usage: AgentExecutionUsage
     tool_trace: list[AgentToolTraceItem]
+    profile: AgentExecutionProfile | None
+    attempt: int
+    duplicate_of: str | None
+    source_service: str
+    source_ref: str | None
+    correlation_id: str | None
+    metadata: dict[str, Any]
+
+
+class AgentExecutionDetailResponse(AgentExecutionCallbackPayload):
+    input: Any
     model: str
     agent_id: str | None
     agent_version: int | None
     session_id: str | None
     parent_execution_id: str | None
+    attempts: list[AgentExecutionAttempt]
+    callback_delivery: AgentExecutionCallbackDelivery | None
     retention: AgentExecutionRetention
-    source_service: str
-    source_ref: str | None
-    correlation_id: str | None
-    metadata: dict[str, Any]
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
 
-    @classmethod
-    def of(cls, execution: Execution, exchange: Exchange, tool_steps: Sequence[Step]) -> Self:
-        return cls(
-            execution_id=execution.id,
-            status=Status(execution.status),
-            result_status=Status(execution.status),
-            input=exchange.input,
-            output=exchange.output,
-            error=AgentExecutionError.of(execution, exchange.detail),
-            usage=AgentExecutionUsage.model_validate(execution),
-            tool_trace=[AgentToolTraceItem.of(step) for step in tool_steps],
-            model=execution.model,
-            agent_id=execution.agent_id,
-            agent_version=execution.agent_version,
-            session_id=execution.session_id,
-            parent_execution_id=execution.parent_id,
-            retention=AgentExecutionRetention(
-                policy=Retention(execution.retention), redacted_at=execution.redacted_at
-            ),
-            source_service=execution.source_service,
-            source_ref=execution.source_ref or None,
-            correlation_id=execution.correlation_id or None,
-            metadata=execution.metadata,
-            created_at=execution.created_at,
-            started_at=execution.started_at,
-            finished_at=execution.finished_at,
-        )
+
+def receipt(execution: Execution) -> AgentExecutionCreateResponse:
+    return AgentExecutionCreateResponse(execution_id=execution.id, status=_status(execution))
+
+
+def _status(execution: Execution) -> AgentExecutionStatus:
+    callback = callback_of(execution)
+    given_up = callback and callback.status == DeliveryStatus.FAILED
+    return AgentExecutionStatus("CALLBACK_FAILED" if given_up else execution.status)
 
 
 def describe(
@@ -177,8 +157,42 @@ def describe(
     traces = defaultdict(list)
     for step in attach(steps) if with_content else steps:
         traces[step.execution_id].append(step)
-    said = exchanges(executions) if with_content else {}
+    said, chains = exchanges(executions) if with_content else {}, attempts_of(executions)
     return [
-        AgentExecutionDetailResponse.of(each, said.get(each.id, Exchange()), traces[each.id])
+        _detail(each, said.get(each.id, Exchange()), traces[each.id], chains[each.chain_id])
         for each in executions
     ]
+
+
+def _detail(
+    execution: Execution, exchange: Exchange, tool_steps: list[Step], attempts: list[Execution]
+) -> AgentExecutionDetailResponse:
+    profile = {
+        "key": execution.profile_key,
+        "version": execution.profile_version,
+        "hash": execution.profile_hash,
+    }
+    derived = {
+        "execution_id": execution.id,
+        "status": _status(execution),
+        "result_status": execution.status,
+        "input": exchange.input,
+        "output": exchange.output,
+        "error": AgentExecutionError.of(execution, exchange.detail),
+        "usage": execution,
+        "tool_trace": [AgentToolTraceItem.of(step) for step in tool_steps],
+        "profile": profile if execution.profile_key else None,
+        "parent_execution_id": execution.parent_id,
+        "duplicate_of": execution.duplicate_of_id,
+        "attempts": attempts,
+        "callback_delivery": callback_of(execution),
+        "retention": AgentExecutionRetention.of(execution),
+        "source_ref": execution.source_ref or None,
+        "correlation_id": execution.correlation_id or None,
+    }
+    return AgentExecutionDetailResponse.model_validate(vars(execution) | derived)
+
+
+def callback_payload(execution: Execution) -> AgentExecutionCallbackPayload:
+    [detail] = describe([execution], with_content=True)
+    return AgentExecutionCallbackPayload.model_validate(vars(detail))

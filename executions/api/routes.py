@@ -1,26 +1,51 @@
-from ninja import Query
+from ninja import Query, Status
 
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
 from console.paging import Listing, ListQuery, Page, paginate
 from executions import queries
 from executions.actions.cancel import cancel
+from executions.actions.redact import redact
+from executions.actions.resume import resume
+from executions.actions.retry import retry
+from executions.actions.submit import submit
 from executions.api.responses import (
+    AgentExecutionCallbackDelivery,
+    AgentExecutionCallbackRetryResponse,
+    AgentExecutionCreateResponse,
     AgentExecutionDetailResponse,
-    AgentExecutionStepResponse,
-    AgentExecutionStepsResponse,
+    AgentExecutionRedactionResponse,
+    AgentExecutionRetention,
     describe,
+    receipt,
 )
+from executions.api.steps import AgentExecutionStepResponse, AgentExecutionStepsResponse
+from executions.callbacks.actions import redeliver
+from executions.callbacks.models import callback_of
 from executions.content import Exchange, attach, exchange_of
 from executions.models import Execution
 from executions.queries import ExecutionQuery
+from executions.requests import AgentExecutionCreateRequest, AgentExecutionRetryRequest
 
 router = ProjectRouter(tags=["Executions"])
-SEE, HANDLE = Key(Permission.SEE_WORK), Key(Permission.HANDLE_WORK)
+START, SEE, HANDLE = map(Key, [Permission.START_WORK, Permission.SEE_WORK, Permission.HANDLE_WORK])
 
 
 def _detail(request: ApiRequest, execution: Execution) -> AgentExecutionDetailResponse:
     return describe([execution], with_content=request.auth.may(Permission.HANDLE_WORK))[0]
+
+
+@router.post(
+    "/executions",
+    auth=START,
+    response={202: AgentExecutionCreateResponse, 200: AgentExecutionCreateResponse},
+)
+def create_execution(
+    request: ApiRequest, body: AgentExecutionCreateRequest
+) -> Status[AgentExecutionCreateResponse]:
+    """Inline, by profile or by agent. A repeated `idempotencyKey` gets 200 and the first one."""
+    execution, created = submit(actor=request.auth, write=body.root)
+    return Status(202 if created else 200, receipt(execution))
 
 
 @router.get("/executions", auth=SEE, response=Listing[AgentExecutionDetailResponse])
@@ -57,3 +82,47 @@ def list_execution_steps(
 )
 def cancel_execution(request: ApiRequest, execution_id: str) -> AgentExecutionDetailResponse:
     return _detail(request, cancel(actor=request.auth, execution_id=execution_id))
+
+
+@router.post(
+    "/executions/{execution_id}/retry", auth=HANDLE, response={202: AgentExecutionCreateResponse}
+)
+def retry_execution(
+    request: ApiRequest, execution_id: str, body: AgentExecutionRetryRequest
+) -> AgentExecutionCreateResponse:
+    """Answers with the next attempt. Only the latest, finished attempt can be retried."""
+    return receipt(retry(actor=request.auth, execution_id=execution_id, write=body))
+
+
+@router.post(
+    "/executions/{execution_id}/resume", auth=HANDLE, response={202: AgentExecutionCreateResponse}
+)
+def resume_execution(request: ApiRequest, execution_id: str) -> AgentExecutionCreateResponse:
+    """Dispatches one that was accepted with `dispatch: false`. Harmless to repeat."""
+    return receipt(resume(actor=request.auth, execution_id=execution_id))
+
+
+@router.post(
+    "/executions/{execution_id}/redact", auth=HANDLE, response=AgentExecutionRedactionResponse
+)
+def redact_execution(request: ApiRequest, execution_id: str) -> AgentExecutionRedactionResponse:
+    """Deletes its content and that of its descendants; for a run's node, the whole run's."""
+    execution = redact(actor=request.auth, execution_id=execution_id)
+    retention = AgentExecutionRetention.of(execution)
+    return AgentExecutionRedactionResponse(execution_id=execution.id, retention=retention)
+
+
+@router.post(
+    "/executions/{execution_id}/callback/retry",
+    auth=HANDLE,
+    response={202: AgentExecutionCallbackRetryResponse},
+)
+def retry_execution_callback(
+    request: ApiRequest, execution_id: str
+) -> AgentExecutionCallbackRetryResponse:
+    execution = queries.get_execution(request.auth, execution_id)
+    callback = redeliver(actor=request.auth, callback=callback_of(execution))
+    return AgentExecutionCallbackRetryResponse(
+        execution_id=execution.id,
+        callback_delivery=AgentExecutionCallbackDelivery.model_validate(callback),
+    )

@@ -14,9 +14,10 @@ from executions.engine.journal import Journal
 from executions.engine.transcript import CONTEXT_EXCEEDED, Cut
 from executions.llm.types import Endpoint, Message, ModelError, Reply
 from executions.models import Status, Step
+from executions.models.usage import USAGE_FIELDS
+from executions.policy.rules import add_spend, enforce_policy, policy_of
 
 MAX_RETRY_AFTER = 300
-USAGE_FIELDS = ["input_tokens", "output_tokens", "cost_usd"]
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,13 @@ class ModelCall:
 
 
 def begin(journal: Journal, prompt: str) -> ModelCall:
+    if not journal.of_type(Step.Type.MODEL_ACTION):
+        enforce_policy(journal.execution.project_id, journal.brief.model)
     limits.check_model_calls(journal)
     model, cut = _next_model(journal), _next_cut(journal)
-    assert model is not None
-    assert cut is not None
+    if model is None or cut is None:  # The policy has ruled out the fallback since it was chosen.
+        last = journal.of_type(Step.Type.MODEL_ACTION)[-1]
+        raise Stop(last.error_code, last.error_message)
     endpoint = _endpoint(journal.execution.project_id, model)
     journal.masker.learn([endpoint.api_key])
     step = journal.new_step(
@@ -47,6 +51,8 @@ def record_reply(journal: Journal, step: Step, reply: Reply) -> None:
         if (amount := getattr(step, name)) is not None:
             setattr(journal.execution, name, (getattr(journal.execution, name) or 0) + amount)
     journal.execution.save(update_fields=USAGE_FIELDS)
+    if reply.cost:
+        add_spend(journal.execution.project_id, reply.cost)
     if stop := _unusable(reply):
         journal.settle(step, stop)
         raise stop
@@ -95,7 +101,9 @@ def _next_model(journal: Journal) -> str | None:
     if _failures_in_a_row(journal) <= len(settings.MODEL_RETRY_SECONDS):
         return model
     fallback = journal.brief.settings.fallback_model
-    return fallback if fallback != model else None
+    if fallback and fallback != model and policy_of(journal.execution.project_id).allows(fallback):
+        return fallback
+    return None
 
 
 def _next_cut(journal: Journal) -> Cut | None:

@@ -17,6 +17,7 @@ class Content(models.Model):
         ARGUMENTS = "arguments", "A tool's arguments"
         RESULT = "result", "A tool's result"
         DETAIL = "detail", "An error in the words of a provider, tool or person"
+        RESPONSE = "response", "What a callback's receiver answered"
         REASON = "reason", "Why a call was allowed or denied"
 
     execution = models.ForeignKey(Execution, models.PROTECT, related_name="contents")

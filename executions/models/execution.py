@@ -63,13 +63,23 @@ class Execution(Usage):
     turn = models.PositiveIntegerField(null=True)
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     root = models.ForeignKey("self", models.PROTECT, null=True, related_name="descendants")
-    tree = models.CharField(max_length=40, help_text="The id of its topmost session or execution.")
+    tree = models.CharField(max_length=40, help_text="Its topmost session, execution or run.")
+    attempt = models.PositiveIntegerField(default=1)
+    first_attempt = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    duplicate_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
 
     # What the caller sent along.
     source_service = models.CharField(max_length=100)
     source_ref = models.CharField(max_length=256, blank=True)
     correlation_id = models.CharField(max_length=256, blank=True)
     metadata = OrderedJSONField(default=dict)
+    dedupe_key = models.CharField(max_length=256, blank=True)
+    idempotency_key = models.CharField(max_length=256, blank=True)
+    request_hmac = models.CharField(max_length=64, blank=True)
     retention = models.CharField(max_length=24, choices=Retention, default=Retention.RETAIN)
     redacted_at = models.DateTimeField(null=True)
 
@@ -81,6 +91,16 @@ class Execution(Usage):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["session", "turn"], name="execution_turn_is_unique"),
+            models.UniqueConstraint(
+                fields=["first_attempt", "attempt"],
+                condition=Q(first_attempt__isnull=False),
+                name="execution_attempt_is_unique",
+            ),
+            models.UniqueConstraint(
+                fields=["project", "source_service", "idempotency_key"],
+                condition=~Q(idempotency_key=""),
+                name="execution_idempotency_key_is_unique",
+            ),
             models.CheckConstraint(
                 condition=Q(setup__isnull=True) ^ Q(definition__isnull=True),
                 name="execution_has_setup_or_definition",
@@ -92,12 +112,23 @@ class Execution(Usage):
             models.Index(fields=["project", "source_service", "id"], name="execution_by_service"),
             models.Index(fields=["project", "created_at"], name="execution_by_time"),
             models.Index(fields=["agent", "id"], name="execution_by_agent"),
+            models.Index(
+                fields=["project", "finished_at"],
+                condition=Q(redacted_at=None),
+                name="execution_with_content",
+            ),
+            models.Index(
+                fields=["finished_at"],
+                condition=Q(redacted_at=None, retention=Retention.REDACT_AFTER_CALLBACK.value),
+                name="execution_to_be_redacted",
+            ),
             *(
                 models.Index(
                     fields=["project", field, "id"], condition=~Q(**{field: ""}), name=name
                 )
                 for field, name in [
                     ("profile_key", "execution_by_profile"),
+                    ("dedupe_key", "execution_by_dedupe_key"),
                     ("source_ref", "execution_by_source_ref"),
                     ("correlation_id", "execution_by_correlation"),
                 ]
@@ -106,6 +137,11 @@ class Execution(Usage):
 
     def __str__(self) -> str:
         return self.id
+
+    @property
+    def chain_id(self) -> str:
+        """The id of the first attempt, which all attempts share."""
+        return self.first_attempt_id or self.id
 
     @property
     def duration(self) -> timedelta | None:

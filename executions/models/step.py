@@ -1,6 +1,6 @@
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from django.db import models
 from django.db.models import Q
@@ -12,19 +12,24 @@ from executions.models.session import Session
 from executions.models.usage import Usage
 
 
+class AgentExecutionStepType(models.TextChoices):
+    MODEL_ACTION = "MODEL_ACTION"
+    TOOL_CALL = "TOOL_CALL"
+    FINAL_OUTPUT = "FINAL_OUTPUT"
+    ERROR = "ERROR"
+
+
+class AgentExecutionStepStatus(models.TextChoices):
+    STARTED = "STARTED"
+    SUCCEEDED = "SUCCEEDED"
+    FAILED = "FAILED"
+
+
 class Step(Usage):
     """Saved before its work and settled after it, so that any worker can go on from here."""
 
-    class Type(models.TextChoices):
-        MODEL_ACTION = "MODEL_ACTION"
-        TOOL_CALL = "TOOL_CALL"
-        FINAL_OUTPUT = "FINAL_OUTPUT"
-        ERROR = "ERROR"
-
-    class Status(models.TextChoices):
-        STARTED = "STARTED"
-        SUCCEEDED = "SUCCEEDED"
-        FAILED = "FAILED"
+    Type: TypeAlias = AgentExecutionStepType
+    Status: TypeAlias = AgentExecutionStepStatus
 
     class Stage(models.TextChoices):
         """What a tool call still needs."""

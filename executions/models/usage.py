@@ -1,5 +1,7 @@
 from django.db import models
 
+USAGE_FIELDS = ["input_tokens", "output_tokens", "cost_usd"]
+
 
 class Usage(models.Model):
     """What model calls took. Null is unknown, which isn't zero."""

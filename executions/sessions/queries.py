@@ -9,6 +9,7 @@ from console.paging import ListQuery
 from executions.content import attach
 from executions.engine.events import SESSION_STATUS, SessionStatus
 from executions.models import Confirmation, Execution, Session, Status
+from executions.models.usage import USAGE_FIELDS
 from executions.queries import visible
 
 
@@ -46,11 +47,10 @@ def pending_in(sessions: Iterable[Session], *, with_content: bool) -> list[Confi
 
 def usage_of(sessions: Iterable[Session]) -> dict[str, dict[str, Any]]:
     """Summed over each session's own turns; a subagent's are on its own session."""
-    fields = ["input_tokens", "output_tokens", "cost_usd"]
-    found = {session.id: dict.fromkeys(fields) for session in sessions}
+    found = {session.id: dict.fromkeys(USAGE_FIELDS) for session in sessions}
     turns = Execution.objects.filter(session__in=found).values_list("session")
-    for session_id, *sums in turns.annotate(*map(Sum, fields)):
-        found[session_id] = dict(zip(fields, sums, strict=True))
+    for session_id, *sums in turns.annotate(*map(Sum, USAGE_FIELDS)):
+        found[session_id] = dict(zip(USAGE_FIELDS, sums, strict=True))
     return found
 
 

@@ -1,0 +1,91 @@
+"""Accepting work from other services."""
+
+import json
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from console.access.actor import Actor
+from console.errors import Conflict
+from console.sealing import hmac_key, keyed_hash
+from executions.callbacks.actions import ANNOUNCE, promise_callback
+from executions.engine import lifecycle
+from executions.engine.failures import Stop
+from executions.engine.tree import lock_tree
+from executions.models import Execution, Status
+from executions.profiles.queries import get_profile, version_to_run
+from executions.requests import (
+    ExecutionRequest,
+    InlineAgentExecutionRequest,
+    ProfileAgentExecutionRequest,
+    SavedAgentExecutionRequest,
+)
+from executions.work import Work, agent_work, inline_work, profile_work
+
+DEDUPE_WINDOW = timedelta(hours=24)
+# The work wasn't done in these, so sending it again is no duplicate.
+NOT_DONE = [Status.FAILED, Status.CANCELLED, Status.SKIPPED_POLICY, Status.SKIPPED_DUPLICATE]
+
+Request = InlineAgentExecutionRequest | ProfileAgentExecutionRequest | SavedAgentExecutionRequest
+
+
+@transaction.atomic
+def submit(*, actor: Actor, write: Request) -> tuple[Execution, bool]:
+    """The execution, and whether it is new."""
+    if isinstance(write, ProfileAgentExecutionRequest):
+        return _submit_profile(actor, write)
+    if isinstance(write, InlineAgentExecutionRequest):
+        return _submit_inline(actor, write), True
+    return start(actor, agent_work(actor.project, write), write), True
+
+
+def start(actor: Actor, work: Work, write: ExecutionRequest, **facts: object) -> Execution:
+    execution = Execution(
+        project=actor.project,
+        source_service=actor.service,
+        retention=write.retention,
+        listeners=[ANNOUNCE] if write.callback else [],
+        **{**work, **write.correlation(), **facts},
+    )
+    lifecycle.accept(execution, write.input, dispatch=write.dispatch and not execution.duplicate_of)
+    if write.callback:
+        promise_callback(execution, write.callback.url)
+    return execution
+
+
+def _submit_profile(actor: Actor, write: ProfileAgentExecutionRequest) -> tuple[Execution, bool]:
+    facts = {}
+    if key := write.idempotency_key:
+        request = json.dumps(write.model_dump(exclude={"dispatch"}), sort_keys=True)
+        facts = {"idempotency_key": key, "request_hmac": keyed_hash(hmac_key("requests"), request)}
+        if earlier := _sent_before(actor, idempotency_key=key).first():
+            if earlier.request_hmac == facts["request_hmac"]:
+                return earlier, False
+            raise Conflict(
+                "execution.idempotency_conflict",
+                "This idempotencyKey was used for a different request. Choose a new one.",
+                executionId=earlier.id,
+            )
+    version = version_to_run(get_profile(actor.project, write.profile_key))
+    return start(actor, profile_work(version), write, **facts), True
+
+
+def _submit_inline(actor: Actor, write: InlineAgentExecutionRequest) -> Execution:
+    original = None
+    if key := write.dedupe_key:
+        recent = _sent_before(actor, dedupe_key=key).exclude(status__in=NOT_DONE)
+        original = recent.filter(created_at__gt=timezone.now() - DEDUPE_WINDOW).first()
+    execution = start(actor, inline_work(write), write, dedupe_key=key or "", duplicate_of=original)
+    if original:
+        message = f"The same dedupeKey was sent for {original.id} in the last 24 hours."
+        reason = Stop("execution.duplicate", message, status=Status.SKIPPED_DUPLICATE)
+        lifecycle.stop(execution, reason)
+    return execution
+
+
+def _sent_before(actor: Actor, **key: str) -> QuerySet[Execution]:
+    """Simultaneous requests with one key queue up here, and each sees those before it."""
+    lock_tree(f"{actor.project.id} {actor.service} {key}")
+    return Execution.objects.filter(project=actor.project, source_service=actor.service, **key)

@@ -1,0 +1,1 @@
+"""Telling callers how their work ended, by signed POST."""

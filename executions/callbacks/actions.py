@@ -1,0 +1,63 @@
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from console.access.actor import Actor
+from console.audit.log import record
+from console.errors import Conflict
+from executions.callbacks.models import Callback, DeliveryStatus
+from executions.engine.tree import lock_execution
+from executions.jobs import enqueue
+from executions.models import Execution
+
+ANNOUNCE = "callbacks.announce"  # The listener of an execution that has a callback.
+DELIVER = "callbacks.deliver"
+
+
+def promise_callback(execution: Execution, url: str) -> Callback:
+    return Callback.objects.create(execution=execution, kept_with=execution, url=url)
+
+
+def begin_round(callback: Callback) -> None:
+    callback.status = DeliveryStatus.PENDING
+    callback.round_started_at, callback.attempts_before_round = timezone.now(), callback.attempts
+    schedule(callback, delay=0)
+
+
+def schedule(callback: Callback, *, delay: float) -> None:
+    callback.next_attempt_at = timezone.now() + timedelta(seconds=delay)
+    callback.save()
+    number = callback.attempts + 1
+    enqueue(DELIVER, queue="callbacks", delay=delay, callback_id=callback.id, number=number)
+
+
+def lock_callback(callback_id: str) -> Callback:
+    """Under its execution's lock, so that delivering and redacting never cross."""
+    callbacks = Callback.objects.filter(id=callback_id)
+    execution = lock_execution(callbacks.values_list("kept_with", flat=True).get())
+    callback = callbacks.get()
+    callback.kept_with = execution
+    return callback
+
+
+@transaction.atomic
+def redeliver(*, actor: Actor, callback: Callback | None) -> Callback:
+    """Try now, whatever became of earlier tries. The caller has checked that it may see it."""
+    callback = callback and lock_callback(callback.id)
+    if refusal := why_not_redeliverable(callback):
+        raise refusal
+    assert callback
+    begin_round(callback)
+    record(actor, "callback.redelivered", callback.execution or callback.run)
+    return callback
+
+
+def why_not_redeliverable(callback: Callback | None) -> Conflict | None:
+    if callback is None:
+        return Conflict("execution.no_callback", "It was started without a callback.")
+    if callback.kept_with.redacted_at:
+        return Conflict("execution.redacted", "Its content is redacted, so it can't be sent again.")
+    if not (callback.execution or callback.run).finished_at:
+        return Conflict("execution.not_finished", "Its callback is sent when it has finished.")
+    return None

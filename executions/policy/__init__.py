@@ -1,0 +1,1 @@
+"""What owners allow a project to run, spend and keep."""

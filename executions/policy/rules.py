@@ -1,0 +1,50 @@
+from datetime import date
+from decimal import Decimal
+
+from django.db import connection
+from django.utils import timezone
+
+from executions.engine.failures import Stop
+from executions.models import Status
+from executions.policy.models import Policy, Spend
+
+
+def policy_of(project_id: str) -> Policy:
+    return Policy.objects.filter(project=project_id).first() or Policy(project_id=project_id)
+
+
+def _this_month() -> date:
+    return timezone.now().date().replace(day=1)
+
+
+def spent_this_month(project_id: str) -> Decimal:
+    spend = Spend.objects.filter(project=project_id, month=_this_month()).first()
+    return spend.usd if spend else Decimal(0)
+
+
+def add_spend(project_id: str, usd: Decimal) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            INSERT INTO policy_spend AS spend (project_id, month, usd) VALUES (%s, %s, %s)
+            ON CONFLICT (project_id, month) DO UPDATE SET usd = spend.usd + excluded.usd
+            """,
+            [project_id, _this_month(), usd],
+        )
+
+
+def enforce_policy(project_id: str, model: str) -> None:
+    """Before an execution's first model call. Work that has begun is allowed to finish."""
+    policy = policy_of(project_id)
+    budget = policy.monthly_budget_usd
+    if policy.paused:
+        code, cause = "policy.paused", "The project is paused."
+    elif not policy.allows(model):
+        code, cause = "policy.model_not_allowed", f"The project doesn't allow the model {model}."
+    elif budget is not None and float(spent_this_month(project_id)) >= budget:
+        code, cause = "policy.budget_spent", f"This month's budget of ${budget:,g} is spent."
+    else:
+        return
+    raise Stop(
+        code, f"{cause} An owner can change that in its policy.", status=Status.SKIPPED_POLICY
+    )

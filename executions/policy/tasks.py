@@ -1,0 +1,51 @@
+"""Redacting what has been kept for as long as it may be."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from console.access.actor import Actor
+from executions.actions.redact import redact_now
+from executions.background import app, in_thread
+from executions.callbacks.models import Callback, DeliveryStatus
+from executions.engine.tree import lock_execution
+from executions.models import Execution, Retention
+from executions.policy.models import Policy
+from executions.runs.models import Run
+
+UNDELIVERED_CONTENT_LIFETIME = timedelta(days=7)
+BATCH = 200
+
+
+@app.periodic(cron="* * * * *")
+@app.task(name="policy.redact_expired")
+async def redact_expired(timestamp: int) -> None:
+    while expired := await in_thread(_expired):
+        for execution_id in expired:
+            await in_thread(_redact, execution_id)
+
+
+def _expired() -> list[str]:
+    now = timezone.now()
+    going_on = Run.objects.filter(finished_at=None).values("id")
+    kept = Execution.objects.filter(redacted_at=None).exclude(tree__in=going_on)
+    due: list[QuerySet[Execution]] = [
+        kept.filter(
+            retention=Retention.REDACT_AFTER_CALLBACK,
+            finished_at__lt=now - UNDELIVERED_CONTENT_LIFETIME,
+        )
+    ]
+    owed = Callback.objects.filter(status=DeliveryStatus.PENDING).values("kept_with__tree")
+    limits = Policy.objects.exclude(content_retention_days=None)
+    for project_id, days in limits.values_list("project", "content_retention_days"):
+        old = kept.filter(project=project_id, finished_at__lt=now - timedelta(days=days or 0))
+        due.append(old.exclude(tree__in=owed))
+    return [id for executions in due for id in executions.values_list("id", flat=True)[:BATCH]]
+
+
+@transaction.atomic
+def _redact(execution_id: str) -> None:
+    execution = lock_execution(execution_id)
+    redact_now(Actor.system(execution.project, "Retention policy"), execution)

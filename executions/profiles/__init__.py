@@ -1,0 +1,1 @@
+"""Named definitions with immutable versions, which other services run by key."""

@@ -1,0 +1,106 @@
+"""The three forms in which a service asks for an execution. No database."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, RootModel, ValidationError, model_validator
+from pydantic_core import InitErrorDetails, PydanticCustomError
+
+from agents.labels.names import LabelName
+from console.shapes import Id, Number, Shape
+from console.urls_text import Url
+from executions.definitions import Definition, JsonMetadata, JsonSchema
+from executions.profiles.definition import ProfileKey
+
+
+def _not_empty(value: Any) -> Any:
+    if value is None or (isinstance(value, str) and not value.strip()):
+        raise ValueError("Send some text, or a JSON value.")
+    return value
+
+
+Input = Annotated[Any, Field(description="Text or JSON."), AfterValidator(_not_empty)]
+
+
+class AgentExecutionCallback(Shape):
+    url: Url
+
+
+class Correlated(Shape):
+    input: Input
+    source_ref: Id | None = None
+    correlation_id: Id | None = None
+    metadata: JsonMetadata = {}
+    callback: AgentExecutionCallback | None = None
+
+    def correlation(self) -> dict[str, Any]:
+        return {
+            "source_ref": self.source_ref or "",
+            "correlation_id": self.correlation_id or "",
+            "metadata": self.metadata,
+        }
+
+
+class ExecutionRequest(Correlated):
+    retention: Literal["RETAIN", "REDACT_AFTER_CALLBACK"] = "RETAIN"
+    dispatch: bool = Field(default=True, description="With false, it waits for `resume`.")
+
+
+class AgentChoice(Shape):
+    agent_id: Id
+    version: Number | None = None
+    label: LabelName | None = None
+    output_schema: JsonSchema | None = None
+
+
+class InlineAgentExecutionRequest(ExecutionRequest, Definition):
+    dedupe_key: Id | None = None
+
+
+class ProfileAgentExecutionRequest(ExecutionRequest):
+    profile_key: ProfileKey
+    idempotency_key: Id | None = None
+    callback: AgentExecutionCallback
+    retention: Literal["REDACT_AFTER_CALLBACK"]
+
+
+class SavedAgentExecutionRequest(ExecutionRequest, AgentChoice):
+    pass
+
+
+def in_its_form(data: Any, forms: Mapping[str, type[Shape]], otherwise: type[Shape]) -> Any:
+    """Validate as the one form that a telling field picks, so that errors name plain fields."""
+    if not isinstance(data, dict):
+        return otherwise.model_validate(data)
+    telling = next((field for field in forms if field in data), "")
+    form = forms.get(telling, otherwise)
+    foreign = set().union(*map(_aliases, [*forms.values(), otherwise])) - _aliases(form)
+    chosen = telling or "an inline definition"
+    mixed = PydanticCustomError("mixed_forms", f"This can't be combined with {chosen}.")
+    errors = [
+        InitErrorDetails(type=mixed, loc=(key,), input=None) for key in data if key in foreign
+    ]
+    if errors:
+        raise ValidationError.from_exception_data(form.__name__, errors)
+    return form.model_validate(data)
+
+
+def _aliases(form: type[Shape]) -> set[str | None]:
+    return {field.alias for field in form.model_fields.values()}
+
+
+class AgentExecutionCreateRequest(
+    RootModel[
+        InlineAgentExecutionRequest | ProfileAgentExecutionRequest | SavedAgentExecutionRequest
+    ]
+):
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_form(cls, data: Any) -> Any:
+        forms = {"profileKey": ProfileAgentExecutionRequest, "agentId": SavedAgentExecutionRequest}
+        return in_its_form(data, forms, InlineAgentExecutionRequest)
+
+
+class AgentExecutionRetryRequest(Shape):
+    input: Input
+    dispatch: bool = Field(default=True, description="With false, it waits for `resume`.")

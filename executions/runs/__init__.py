@@ -1,0 +1,1 @@
+"""Several agents on one input, side by side or one after another."""

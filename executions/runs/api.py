@@ -1,0 +1,53 @@
+from ninja import Query
+
+from console.access.roles import Permission
+from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.paging import Listing, ListQuery, Page, paginate
+from executions.api.responses import AgentExecutionCallbackDelivery
+from executions.callbacks.actions import redeliver
+from executions.callbacks.models import Callback
+from executions.runs import queries
+from executions.runs.actions import start_run
+from executions.runs.requests import AgentRunCreateRequest
+from executions.runs.responses import (
+    AgentRunCreateResponse,
+    AgentRunDetailResponse,
+    AgentRunNodeResponse,
+    AgentRunNodesResponse,
+)
+
+router = ProjectRouter(tags=["Runs"])
+START, SEE, HANDLE = map(Key, [Permission.START_WORK, Permission.SEE_WORK, Permission.HANDLE_WORK])
+
+
+@router.post("/runs", auth=START, response={202: AgentRunCreateResponse})
+def create_run(request: ApiRequest, body: AgentRunCreateRequest) -> AgentRunCreateResponse:
+    run = start_run(actor=request.auth, write=body)
+    return AgentRunCreateResponse(run_id=run.id, status="QUEUED")
+
+
+@router.get("/runs", auth=SEE, response=Listing[AgentRunDetailResponse])
+def list_runs(request: ApiRequest, query: Query[ListQuery]) -> Page[AgentRunDetailResponse]:
+    """Rows are the detail without content."""
+    page = paginate(queries.find_runs(request.auth), query, scope=request.auth.project.id)
+    return page.map(lambda run: AgentRunDetailResponse.of(run, with_content=False))
+
+
+@router.get("/runs/{run_id}", auth=SEE, response=AgentRunDetailResponse)
+def get_run(request: ApiRequest, run_id: str) -> AgentRunDetailResponse:
+    run = queries.get_run(request.auth, run_id)
+    return AgentRunDetailResponse.of(run, with_content=request.auth.may(Permission.HANDLE_WORK))
+
+
+@router.get("/runs/{run_id}/nodes", auth=SEE, response=AgentRunNodesResponse)
+def list_run_nodes(request: ApiRequest, run_id: str) -> AgentRunNodesResponse:
+    """In the declared order, the aggregator last."""
+    nodes = queries.get_run(request.auth, run_id).nodes.all()
+    return AgentRunNodesResponse(data=[AgentRunNodeResponse.of(node) for node in nodes])
+
+
+@router.post(
+    "/runs/{run_id}/callback/retry", auth=HANDLE, response={202: AgentExecutionCallbackDelivery}
+)
+def retry_run_callback(request: ApiRequest, run_id: str) -> Callback:
+    return redeliver(actor=request.auth, callback=queries.get_run(request.auth, run_id).callback)

@@ -1,0 +1,83 @@
+from django.db import models
+from django.utils import timezone
+
+from console.access.models import Project
+from console.fields import OrderedJSONField
+from console.ids import id_field
+from executions.callbacks.models import Callback
+from executions.models import Execution, Status
+
+
+class AgentRunStrategy(models.TextChoices):
+    PARALLEL = "parallel"
+    SEQUENTIAL = "sequential"
+
+
+class NodeRole(models.TextChoices):
+    SPECIALIST = "SPECIALIST"
+    AGGREGATOR = "AGGREGATOR"
+
+
+class NodeState(models.TextChoices):
+    PENDING = "PENDING"
+    QUEUED = "QUEUED"
+    RUNNING = "RUNNING"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    SKIPPED_DEPENDENCY = "SKIPPED_DEPENDENCY"
+
+
+class Run(models.Model):
+    """It holds no content: its input is its first node's, and its output its last node's."""
+
+    id = id_field("run")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="runs", db_index=False)
+    strategy = models.CharField(max_length=10, choices=AgentRunStrategy)
+    callback = models.OneToOneField(Callback, models.PROTECT, null=True, related_name="run")
+    source_service = models.CharField(max_length=100)
+    source_ref = models.CharField(max_length=256, blank=True)
+    correlation_id = models.CharField(max_length=256, blank=True)
+    metadata = OrderedJSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "id"], name="run_by_project"),
+            models.Index(fields=["id"], condition=models.Q(finished_at=None), name="run_going_on"),
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+    @property
+    def status(self) -> str:
+        """From its nodes, which `executions.runs.queries` prefetches."""
+        states = {node.state for node in self.nodes.all()}
+        if self.finished_at:
+            return Status.COMPLETED if states == {NodeState.COMPLETED} else Status.FAILED
+        return Status.QUEUED if states <= {NodeState.PENDING, NodeState.QUEUED} else Status.RUNNING
+
+
+class Node(models.Model):
+    run = models.ForeignKey(Run, models.PROTECT, related_name="nodes", db_index=False)
+    position = models.PositiveSmallIntegerField()
+    key = models.CharField(max_length=64)
+    role = models.CharField(max_length=10, choices=NodeRole)
+    work = OrderedJSONField(help_text="An `executions.work.Work`, fixed when the run was accepted.")
+    execution = models.OneToOneField(Execution, models.PROTECT, null=True, related_name="node")
+    skipped = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["run", "key"], name="node_key_is_unique")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def state(self) -> NodeState:
+        if self.execution is None:
+            return NodeState.SKIPPED_DEPENDENCY if self.skipped else NodeState.PENDING
+        status = self.execution.status
+        return NodeState(status) if status in NodeState.values else NodeState.FAILED

@@ -1,0 +1,102 @@
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from django.db.models import Q, Sum
+
+from console.shapes import Output
+from executions.api.responses import (
+    AgentExecutionCallbackDelivery,
+    AgentExecutionError,
+    AgentExecutionUsage,
+)
+from executions.content import Exchange, exchange_of
+from executions.models import Execution
+from executions.models.usage import USAGE_FIELDS
+from executions.runs.models import AgentRunStrategy, Node, NodeRole, NodeState, Run
+from executions.runs.queries import runs_with_nodes
+
+RunStatus = Literal["QUEUED", "RUNNING", "COMPLETED", "FAILED"]
+
+
+class AgentRunCreateResponse(Output):
+    run_id: str
+    status: RunStatus
+
+
+class AgentRunNodeResponse(Output):
+    key: str
+    role: NodeRole
+    status: NodeState
+    execution_id: str | None
+
+    @classmethod
+    def of(cls, node: Node) -> Self:
+        role = NodeRole(node.role)
+        return cls(key=node.key, role=role, status=node.state, execution_id=node.execution_id)
+
+
+class AgentRunNodesResponse(Output):
+    data: list[AgentRunNodeResponse]
+    next_cursor: None = None
+
+
+class AgentRunCallbackPayload(AgentRunCreateResponse):
+    strategy: AgentRunStrategy
+    output: Any
+    error: AgentExecutionError | None
+    usage: AgentExecutionUsage
+    nodes: list[AgentRunNodeResponse]
+    source_service: str
+    source_ref: str | None
+    correlation_id: str | None
+    metadata: dict[str, Any]
+
+
+class AgentRunDetailResponse(AgentRunCallbackPayload):
+    input: Any
+    callback_delivery: AgentExecutionCallbackDelivery | None
+    created_at: datetime
+    finished_at: datetime | None
+
+    @classmethod
+    def of(cls, run: Run, *, with_content: bool) -> Self:
+        nodes = list(run.nodes.all())
+
+        def said(node: Node) -> Exchange:
+            return exchange_of(node.execution) if with_content and node.execution else Exchange()
+
+        failed = next((node for node in nodes if node.state == NodeState.FAILED), None)
+        error = failed and {"code": "run.node_failed", "message": _why(failed)}
+        return cls.model_validate(
+            vars(run)
+            | {
+                "run_id": run.id,
+                "status": str(run.status),
+                "input": said(nodes[0]).input,
+                "output": said(nodes[-1]).output if run.finished_at else None,
+                "error": error,
+                "usage": usage_of(run),
+                "nodes": [AgentRunNodeResponse.of(node) for node in nodes],
+                "source_ref": run.source_ref or None,
+                "correlation_id": run.correlation_id or None,
+                "callback_delivery": run.callback,
+            }
+        )
+
+
+def _why(node: Node) -> str:
+    assert node.execution
+    return f"The node “{node.key}” didn't complete. {node.execution.error_message}"
+
+
+def usage_of(run: Run) -> dict[str, Any]:
+    """Of its nodes, and of all that they delegated."""
+    ids = [node.execution_id for node in run.nodes.all() if node.execution_id]
+    executions = Execution.objects.filter(Q(id__in=ids) | Q(root__in=ids))
+    sums = executions.aggregate(*map(Sum, USAGE_FIELDS))
+    return {name: sums[f"{name}__sum"] for name in USAGE_FIELDS}
+
+
+def run_callback_payload(run: Run) -> AgentRunCallbackPayload:
+    detail = AgentRunDetailResponse.of(runs_with_nodes().get(id=run.id), with_content=True)
+    return AgentRunCallbackPayload.model_validate(vars(detail))
