@@ -166,6 +166,9 @@ def test_from_request_through_approval_to_rollback(
 
     editor = window("editor")
     editor.get_by_role("link", name="Request a move").click()
+    editor.get_by_label("Label", exact=True).fill("staging")
+    expect(editor.get_by_role("button", name="Set label")).to_be_visible()
+    editor.get_by_label("Label", exact=True).fill("production")
     editor.get_by_label("Version", exact=True).fill("1")
     expect(editor.get_by_text("from v2 to v1")).to_be_visible()
     editor.get_by_label("Version", exact=True).fill("3")

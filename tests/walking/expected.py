@@ -1,0 +1,77 @@
+"""Who gets in where. Written from the manual's table of roles, never from the code's."""
+
+import re
+from typing import NamedTuple
+
+OWNERS = {"owner"}
+EDITORS = OWNERS | {"editor"}
+AUDITORS = OWNERS | {"auditor"}
+HANDLERS = EDITORS | {"support"}
+MEMBERS = HANDLERS | {"auditor"}
+SERVICES = {"service"}
+
+READ, WRITE, ANY = {"GET"}, {"POST", "PUT", "PATCH", "DELETE"}, None
+
+WORK = "(sessions|executions|runs)"
+HANDLING = "(confirm|confirmations|interrupt|cancel|retry|resume|redact|redeliver|archive|callback)"
+RESOURCES = (
+    "(environments|vaults|memory-stores|skills|knowledge-bases|serverless-tools|tool-servers"
+    "|providers|defaults)"
+)
+OWNED = "(members|invitations|keys|settings|policy|webhook-secret)"
+FORMS = "(new|edit|duplicate|restore|archive|delete|remove|move|import.*|upload|headers)"
+
+
+class Rule(NamedTuple):
+    """`admitted` must get in, `optional` may, and everyone else must not."""
+
+    methods: set | None
+    shape: str
+    admitted: set
+    optional: frozenset | set = frozenset()
+
+
+# The first rule that matches the start of a route's shape holds.
+SHARED = [
+    Rule(ANY, "(audit|admin)", AUDITORS),
+    Rule(READ, "policy", OWNERS, MEMBERS),
+    Rule(ANY, OWNED, OWNERS),
+    Rule(ANY, r"agents/\*/labels/\*/(un)?protect(ion)?", OWNERS),
+    Rule(WRITE, "providers", OWNERS),
+    Rule(WRITE, "defaults", OWNERS, EDITORS),
+]
+API_RULES = [
+    *SHARED,
+    Rule(WRITE, r"label-requests/\*/withdraw", set(), EDITORS),  # Only the asker
+    Rule(READ, "(agents|profiles|label-requests)", MEMBERS | SERVICES),
+    Rule(READ, r"memory-stores/\*/.*", HANDLERS, MEMBERS),
+    Rule(READ, RESOURCES, MEMBERS),
+    Rule(READ, rf"{WORK}/\*/(events|messages)", HANDLERS | SERVICES, MEMBERS),
+    Rule(READ, WORK, MEMBERS | SERVICES),
+    Rule(WRITE, r"sessions/\*/archive", EDITORS | SERVICES, HANDLERS),
+    Rule(WRITE, rf"{WORK}/\*/{HANDLING}", HANDLERS | SERVICES),
+    Rule(WRITE, WORK, EDITORS | SERVICES),
+    Rule(WRITE, f"(agents|profiles|label-requests|{RESOURCES})", EDITORS),
+    Rule(READ, ".*", EDITORS, MEMBERS | SERVICES),
+    Rule(WRITE, ".*", EDITORS, SERVICES),
+]
+PAGE_RULES = [
+    *SHARED,
+    Rule(ANY, f"(providers|defaults)/(.*/)?{FORMS}", OWNERS),
+    Rule(ANY, rf"({WORK}|waiting)/(.*/)?{HANDLING}", EDITORS, HANDLERS),
+    Rule(ANY, f"(.*/)?{FORMS}$", EDITORS),
+    Rule(READ, rf"(agents|profiles|label-requests|{RESOURCES}|{WORK})(/\*)?$", MEMBERS),
+    Rule(READ, r"agents/\*/(history|versions|diff|blame|labels|mcp-servers)(/\*)?$", MEMBERS),
+    Rule(READ, ".*", OWNERS, MEMBERS),
+    Rule(WRITE, f"({WORK}|waiting)", EDITORS, HANDLERS),
+    Rule(WRITE, ".*", OWNERS, EDITORS),
+]
+
+
+def rule_for(route):
+    return next(
+        rule
+        for rule in (PAGE_RULES if route.is_page else API_RULES)
+        if (rule.methods is ANY or route.method in rule.methods)
+        and re.match(f"(?:{rule.shape})(/|$)", route.shape)
+    )
