@@ -29,7 +29,10 @@ DECISIONS = {
 
 
 class DecisionForm(forms.Form):
-    decision = forms.ChoiceField(choices=[(name, name) for name in DECISIONS])
+    decision = forms.ChoiceField(
+        choices=[(name, name) for name in DECISIONS],
+        error_messages={"required": "Choose one of these buttons."},
+    )
     # Not a text input, in which Enter would press the first button.
     note = forms.CharField(
         required=False, widget=forms.Textarea({"rows": "2", "placeholder": "Optional"})
