@@ -47,7 +47,7 @@ def fill_project(actor: "Actor") -> None:
 
 
 def main() -> None:
-    from django.core.cache import cache
+    from agents.pages.blame import credits_at
 
     actor, client = signed_in_owner()
     prompts = [prose(4000)]
@@ -83,7 +83,7 @@ def main() -> None:
     }
     for name, url in pages.items():
         report_page(client, name, url)
-    report_page(client, "Blame, first visit", f"{agent}/blame", before_each=cache.clear)
+    report_page(client, "Blame, first visit", f"{agent}/blame", before_each=credits_at.cache_clear)
 
 
 if __name__ == "__main__":

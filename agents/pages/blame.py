@@ -1,9 +1,9 @@
 """For each line of the prompt, the version that brought it."""
 
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
-from django.core.cache import cache
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from agents.blame import blame
 from agents.diff import split_lines
-from agents.models import Agent, AgentVersion
+from agents.models import AgentVersion
 from agents.queries import get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
@@ -36,7 +36,7 @@ def blame_prompt(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRespo
     agent = get_agent(actor.project, agent_id)
     number = parse(BlameQuery, {"version": request.GET.get("version") or None}).version
     version = agent.current if number is None else agent.get_version(number)
-    texts, credits = split_lines(version.snapshot["system"]), _credits(agent, version)
+    texts, credits = split_lines(version.config.system), credits_at(agent.id, version.number)
     page = Paginator(range(len(texts)), LINES_A_PAGE).get_page(request.GET.get("page"))
     lines: list[tuple[int, int, str]] = []
     for index in page.object_list:
@@ -70,15 +70,10 @@ def _byline(version: AgentVersion, diff_url: str) -> SafeString:
     )
 
 
-def _credits(agent: Agent, version: AgentVersion) -> list[int]:
+@lru_cache(maxsize=32)
+def credits_at(agent_id: str, number: int) -> list[int]:
     """A version number for each line. Versions never change, so the answer can be kept."""
-    key = f"blame:{agent.id}:{version.number}"
-    credits: list[int] | None = cache.get(key)
-    if credits is None:
-        edits = agent.versions.filter(Q(number=1) | Q(changed_fields__contains=["system"]))
-        rows = edits.filter(number__lte=version.number).order_by("number")
-        snapshots = rows.values_list("number", "snapshot").iterator(chunk_size=50)
-        prompts = ((number, snapshot["system"]) for number, snapshot in snapshots)
-        credits = [credit for _, credit in blame(prompts)]
-        cache.set(key, credits, timeout=None)
-    return credits
+    versions = AgentVersion.objects.filter(agent=agent_id, number__lte=number)
+    edits = versions.filter(Q(number=1) | Q(changed_fields__contains=["system"]))
+    rows = edits.order_by("number").values_list("number", "snapshot").iterator(chunk_size=50)
+    return [credit for _, credit in blame((edit, config["system"]) for edit, config in rows)]
