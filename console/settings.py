@@ -198,6 +198,7 @@ CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
 SEARCH_FINDERS = [
     "agents.pages.search.find_agents",
     "agents.labels.pages.approvals.find_by_id",
+    "executions.sessions.pages.listing.find_by_id_or_title",
     "console.access.pages.finders.find_keys",
     "console.access.pages.finders.find_members",
 ]

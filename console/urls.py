@@ -12,6 +12,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("search/", search, name="search"),
     path("", include("agents.urls")),
     path("", include("agents.labels.pages.urls")),
+    path("", include("executions.sessions.pages.urls")),
     path("", include("executions.urls")),
 ]
 

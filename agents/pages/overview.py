@@ -57,11 +57,11 @@ def overview(
     if request.GET.get("view") == "json":
         context["json"] = json.dumps(snapshot, ensure_ascii=False, indent=2)
     else:
-        context |= _sections(agent, snapshot)
+        context |= config_sections(agent, snapshot)
     return render_page(request, "agents/overview.html", context)
 
 
-def _sections(agent: Agent, snapshot: Snapshot) -> dict[str, Any]:
+def config_sections(agent: Agent, snapshot: Snapshot) -> dict[str, Any]:
     config = AgentConfig.model_validate(snapshot)
     settings = {key: value for key, value in snapshot.items() if value and key not in SHOWN_APART}
     names = names_in(agent.project, settings)

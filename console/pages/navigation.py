@@ -28,6 +28,8 @@ ENTRIES: list[Entry] = [
     # Operate
     Entry("Operate", "Overview", "chart", "executions:overview", Permission.SEE_WORK),
     Entry("Operate", "Executions", "activity", "executions:list", Permission.SEE_WORK),
+    Entry("Operate", "Sessions", "chat", "sessions:list", Permission.SEE_WORK),
+    Entry("Operate", "Waiting", "inbox", "sessions:waiting", Permission.SEE_WORK, "sessions:count"),
     # Resources
     # Project
     Entry("Project", "Audit log", "shield", "audit:log", Permission.AUDIT),

@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+from typing import get_args
+
+from django.db.models import F, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.pages.rendering import render_page
+from console.pages.search import HITS_PER_FINDER, Hit
+from console.paging import paginate
+from executions.engine.events import SessionStatus
+from executions.models import Session
+from executions.sessions.queries import SessionQuery, find_sessions, usage_of
+from executions.templatetags.work import status_label
+
+
+class SessionSearch(SessionQuery):
+    q: str = ""
+
+
+@project_page(Permission.SEE_WORK)
+def list_sessions(request: HttpRequest, actor: Actor) -> HttpResponse:
+    query = SessionSearch.from_page(request.GET)
+    page = paginate(_matching(actor, query), query, scope=actor.project.id)
+    usage = usage_of(page.data)
+    context = {
+        "query": query,
+        "page": page.map(lambda session: (session, usage[session.id])),
+        "statuses": get_args(SessionStatus),
+        "agents": actor.project.agents.order_by("folded_name").values_list("id", "name"),
+        "is_filtered": query != SessionSearch(),
+    }
+    return render_page(request, "sessions/list.html", context)
+
+
+def find_by_id_or_title(actor: Actor, text: str) -> Iterator[Hit]:
+    for session in _matching(actor, SessionSearch(q=text)).order_by("-id")[:HITS_PER_FINDER]:
+        url = reverse("sessions:detail", args=[actor.project.id, session.id])
+        title = session.title or "Untitled session"
+        yield Hit("Session", session.id, title, url, status_label(session.status))
+
+
+def _matching(actor: Actor, query: SessionSearch) -> QuerySet[Session]:
+    sessions = find_sessions(actor, query).defer("setup", "metadata")
+    if text := query.q.strip():
+        sessions = sessions.filter(Q(id=text) | Q(title__icontains=text))
+    return sessions.annotate(agent_name=F("agent__name"))

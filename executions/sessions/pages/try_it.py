@@ -1,0 +1,81 @@
+"""A chat beside the agent. The first message starts a session, whose id joins the address."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from agents.labels.lookup import choose_version
+from agents.models import Agent, AgentVersion
+from agents.pages.overview import config_sections
+from agents.queries import get_agent
+from agents.resources.providers.lookup import is_connected
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.errors import NotFound
+from console.pages.rendering import render_page
+from console.shapes import parse
+from executions.sessions.actions import start_session
+from executions.sessions.pages.controls import acknowledged, typed_message
+from executions.sessions.pages.detail import session_context
+from executions.sessions.queries import SessionQuery, find_sessions, get_session
+from executions.sessions.requests import SessionCreateRequest
+
+MAX_VERSIONS = 100
+MAX_RECENT = 6
+
+
+@project_page(Permission.START_WORK)
+def try_agent(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
+    agent = get_agent(actor.project, agent_id)
+    if request.method == "POST":
+        return _start(request, actor, agent)
+    if session_id := request.GET.get("session"):
+        session = get_session(actor, session_id)
+        if session.agent_id != agent.id:
+            raise NotFound("session.not_found", "This session belongs to another agent.")
+        version = agent.get_version(session.agent_version)
+        context = session_context(request, actor, session)
+        model = context["setup"].model
+    else:
+        write = parse(SessionCreateRequest, _target(agent, request.GET.get("version", "")))
+        version = choose_version(agent, version=write.version, label=write.label)
+        context = _choices(agent, version, write.label)
+        model = version.snapshot["model"]
+    recent = find_sessions(actor, SessionQuery(agent_id=agent.id)).defer("setup")
+    context |= {
+        "agent": agent,
+        "version": version,
+        "model": model,
+        "tools": config_sections(agent, version.snapshot)["tools"],
+        "is_connected": is_connected(actor.project, model),
+        "recent": recent.order_by("-id")[:MAX_RECENT],
+    }
+    return render_page(request, "sessions/try.html", context)
+
+
+def _start(request: HttpRequest, actor: Actor, agent: Agent) -> HttpResponse:
+    body = _target(agent, request.POST.get("version", "")) | {"message": typed_message(request)}
+    session = start_session(actor=actor, write=parse(SessionCreateRequest, body))
+    address = reverse(
+        "sessions:try", args=[actor.project.id, agent.id], query={"session": session.id}
+    )
+    return acknowledged(redirect(address))
+
+
+def _target(agent: Agent, choice: str) -> dict[str, Any]:
+    """`3` is a version, and `@production` a label, whose name may be a number too."""
+    if choice.isdecimal() and len(choice) < 10:
+        return {"agentId": agent.id, "version": int(choice)}
+    return {"agentId": agent.id, "label": choice.removeprefix("@") or None}
+
+
+def _choices(agent: Agent, version: AgentVersion, label: str | None) -> dict[str, Any]:
+    latest = range(agent.version, 0, -1)[:MAX_VERSIONS]
+    return {
+        "chosen_label": label,
+        "labels": agent.labels.order_by("name"),
+        "numbers": sorted({*latest, version.number}, reverse=True),
+    }
