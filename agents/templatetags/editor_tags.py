@@ -12,8 +12,8 @@ register = template.Library()
 def posts(section: str, *action: str) -> str:
     """The attributes of a button that sends the draft with an action, and redraws one section."""
     return format_html(
-        'type="button" hx-post="" hx-target="#section-{}" hx-vals="{}" hx-params="not system" '
-        'hx-sync="#settings:queue all"',
-        section,
-        json.dumps({"action": " ".join(action)}),
+        'type="button" hx-post="" hx-target="#section-{section}" hx-vals="{values}" '
+        'hx-params="not system" hx-sync="#section-{section}:drop"',
+        section=section,
+        values=json.dumps({"action": " ".join(action)}),
     )

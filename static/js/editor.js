@@ -60,6 +60,7 @@ on("click", "#discard", () => {
   location.reload();
 });
 document.addEventListener("published", forget);
+addEventListener("pageshow", (event) => event.persisted && form.inert && location.reload());
 document.addEventListener("visibilitychange", keep);
 // A duplicated tab takes this window's draft for its own, so it is written again.
 addEventListener("storage", (event) => event.key === store.key && keep());
@@ -98,11 +99,12 @@ document.addEventListener(
     const shortcut = (event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(key);
     const enter = key === "Enter" && !event.isComposing && target.matches("input");
     const box = enter && target.closest("[data-enter]");
-    if (shortcut && !review.open) form.requestSubmit();
-    else if (review.open && (shortcut || enter)) byId("proceed")?.click();
-    else if (box) box.querySelector("button")?.click();
-    else return;
+    if (!(shortcut || box || (enter && review.open))) return;
     event.preventDefault();
+    if (box) box.querySelector("button")?.click();
+    else if (!review.open) form.requestSubmit();
+    // Neither a held key nor a second Ctrl+S out of habit may publish.
+    else if (key === "Enter" && !event.repeat) byId("proceed")?.click();
   },
   { capture: true },
 );

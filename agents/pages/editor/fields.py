@@ -72,16 +72,13 @@ class Ticks(forms.MultipleChoiceField):
 class Switch(forms.ChoiceField):
     """A few options side by side."""
 
-    template = "agents/editor/switch.html"
-
-    def __init__(self, label: str, help_text: str = "", **options: str) -> None:
+    def __init__(self, label: str, **options: str) -> None:
         super().__init__(
             label=label,
-            help_text=help_text,
             choices=list(options.items()),
             widget=forms.RadioSelect,
-            template_name=self.template,
         )
+        self.template_name = "agents/editor/switch.html"
 
 
 # Numbers are text inputs: a browser sends nothing at all for a number input that it can't read.

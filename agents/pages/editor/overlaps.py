@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from django.http import QueryDict
-from pydantic.alias_generators import to_snake
+from django.utils.html import format_html, format_html_join
 
+from agents.diff.words import Marker, Spans
 from agents.merge import Conflict
+from agents.pages.wording import label_of, readable
 
 # Starts the names of the inputs that hold the answers.
 PREFIX = "merge-"
@@ -18,6 +20,7 @@ PREFIX = "merge-"
 class Overlap:
     conflict: Conflict
     data: QueryDict
+    names: Mapping[str, str]
 
     @property
     def is_text(self) -> bool:
@@ -27,9 +30,9 @@ class Overlap:
     def title(self) -> str:
         if self.is_text:
             return f"System prompt, line {self.conflict.line}"
-        field, *rest = self.conflict.segments
-        label = to_snake(field).replace("_", " ").capitalize().replace("Mcp", "MCP")
-        return " / ".join([label, *rest]) + (", order" if self.conflict.is_order else "")
+        path = self.conflict.segments
+        labels = [self.names.get(key) or label_of(path[:end]) for end, key in enumerate(path, 1)]
+        return " / ".join(labels) + (", order" if self.conflict.is_order else "")
 
     @property
     def text_name(self) -> str:
@@ -61,26 +64,22 @@ class Overlap:
         return self.text if self.choice == "edit" else self.choice
 
     @property
-    def sides(self) -> list[tuple[str, str, str]]:
-        conflict = self.conflict
-        return [
-            ("mine", "Mine", in_words(conflict.mine)),
-            ("theirs", "Theirs", in_words(conflict.theirs)),
-        ]
+    def sides(self) -> dict[str, str]:
+        """Both as HTML. In a text, the words in which they differ are marked."""
+        mine, theirs = self.conflict.mine, self.conflict.theirs
+        if not self.is_text:
+            return {"mine": self._readable(mine), "theirs": self._readable(theirs)}
+        my_spans, their_spans = Marker().mark(mine, theirs)
+        return {"mine": _marked(my_spans), "theirs": _marked(their_spans)}
 
     @property
     def before(self) -> str:
-        return in_words(self.conflict.base)
+        return self._readable(self.conflict.base)
+
+    def _readable(self, value: object) -> str:
+        return readable(value, self.conflict.segments, self.names)
 
 
-def in_words(value: Any) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return "yes" if value else "no"
-        case list():
-            return "\n".join(map(in_words, value))
-        case dict():
-            return "\n".join(f"{key}: {in_words(item)}" for key, item in value.items())
-    return str(value)
+def _marked(spans: Spans) -> str:
+    pieces = (format_html("<mark>{}</mark>", text) if changed else text for text, changed in spans)
+    return format_html_join("", "{}", ((piece,) for piece in pieces))

@@ -12,6 +12,7 @@ from agents.models import AgentVersion
 from agents.pages.editor.draft import BLANK, Draft
 from agents.pages.editor.overlaps import Overlap
 from agents.pages.editor.publishing import preview, without_headers
+from agents.pages.wording import names_in
 
 MAX_VERSIONS_SHOWN = 5
 
@@ -25,7 +26,9 @@ class Review:
         self.overlaps: list[Overlap] = []
         if draft.is_stale:
             sides = draft.base, mine, self.theirs
-            self.overlaps = [Overlap(conflict, data) for conflict in merge(*sides).conflicts]
+            conflicts = merge(*sides).conflicts
+            names = names_in(self.agent.project, sides) if conflicts else {}
+            self.overlaps = [Overlap(conflict, data, names) for conflict in conflicts]
             answers = {each.conflict.id: each.answer for each in self.overlaps if each.choice}
             self.config = merge(*sides, answers).config
         edits = [edit for edit in draft.servers.header_edits() if edit.values or edit.removed]

@@ -67,3 +67,11 @@ def test_a_draft_of_an_agent_archived_meanwhile_goes_on_as_a_copy(api, agent, op
     copy = api.get(f"/agents/{editor.publish()}")
     assert (copy["system"], copy["archivedAt"]) == ("My typing", None)
     assert api.get(f"/agents/{agent['id']}")["system"] == PROMPT
+
+
+def test_an_overlap_marks_the_words_that_differ_and_shows_markup_as_text(api, agent, open_editor):
+    editor = open_editor(agent).fill(system=PROMPT.replace("three", "say <b>hello</b> twice"))
+    api.update_agent(agent, system=PROMPT.replace("three", "say <b>goodbye</b> twice"))
+    overlap = editor.review().shown.select_one(".overlap")
+    assert [mark.string for mark in overlap.select("mark")] == ["hello", "goodbye"]
+    assert not overlap.select("b")

@@ -83,5 +83,11 @@ class Roster(Section):
 
     @property
     def summary(self) -> str:
-        behind = sum(row.newer_version is not None for row in self.rows)
-        return joined(f"{behind} behind" if behind else "", *self.roles)
+        return joined(
+            *(
+                f"{row.value('role')} (v{row.newer_version} is newer)"
+                if row.newer_version
+                else row.value("role")
+                for row in self.rows
+            )
+        )

@@ -15,7 +15,7 @@ from console.sealing import Place
 from console.urls_text import check_header_value
 
 # Rendered empty, and carried over by htmx from the old page: a value is never sent back.
-SECRET = {"hx-preserve": True, "autocomplete": "new-password", "class": "mono"}
+SECRET = {"hx-preserve": True, "autocomplete": "new-password", "placeholder": "New value"}
 
 
 def key_of(header: str) -> str:
