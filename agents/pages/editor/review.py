@@ -21,7 +21,9 @@ class Review:
     def __init__(self, draft: Draft, mine: Snapshot, data: QueryDict) -> None:
         self.draft, self.agent = draft, draft.agent
         self.version = 0 if draft.is_new else self.agent.version
-        self.before = BLANK if draft.is_new else live_snapshot(self.agent)
+        # A new agent's name and model are no changes, so the diff leaves them out.
+        bare = BLANK | {"name": mine["name"], "model": mine["model"]}
+        self.before = bare if draft.is_new else live_snapshot(self.agent)
         self.config = mine
         self.overlaps: list[Overlap] = []
         if draft.is_stale:
@@ -49,7 +51,7 @@ class Review:
 
     @property
     def makes_a_version(self) -> bool:
-        return self.after != self.before
+        return self.after != self.before or self.draft.is_new
 
     @property
     def new_values(self) -> list[tuple[str, str]]:

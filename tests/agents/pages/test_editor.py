@@ -47,6 +47,12 @@ def test_a_new_agent_takes_every_field_from_its_form(api, project, open_editor):
     assert project.agents.get(id=agent["id"]).current.note == "First"
 
 
+def test_a_name_and_a_model_are_enough_for_a_new_agent(api, open_editor):
+    editor = open_editor().fill(name="Bare", model="test/small")
+    assert "Version 1 will run on test/small" in editor.review().text
+    assert api.get(f"/agents/{editor.publish()}")["name"] == "Bare"
+
+
 texts = st.text(st.sampled_from("ab \t\r\n<&\"'é🙂\u2028\x0c\x85"), max_size=12)
 names = texts.filter(str.strip)
 hosts = st.lists(st.sampled_from(["a.com", "*.b.com", "::1"]), max_size=3)
