@@ -3,7 +3,7 @@ from typing import Literal
 from django.db.models import QuerySet
 from pydantic import Field
 
-from agents.models import Agent, Origin
+from agents.models import Agent, AgentVersion, Origin
 from console.access.models import Project
 from console.errors import NotFound
 from console.paging import ListQuery
@@ -47,3 +47,10 @@ def _one(agents: QuerySet[Agent], agent_id: str) -> Agent:
         return agents.get(id=agent_id)
     except Agent.DoesNotExist:
         raise NotFound("agent.not_found") from None
+
+
+def version_of(agent_id: str | None, number: int | None) -> AgentVersion:
+    """A version that a roster or an execution is pinned to, and that therefore exists."""
+    assert agent_id
+    assert number
+    return AgentVersion.objects.get(agent=agent_id, number=number)

@@ -6,8 +6,11 @@ from typing import Any
 from django.db import models
 
 
-class OrderedJSONField(models.TextField):  # type: ignore[type-arg]
+class OrderedJSONField(models.Field[Any, Any]):
     """JSON kept as text, because `jsonb` would reorder keys and respell numbers."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
 
     def from_db_value(self, value: str | None, *_: object) -> Any:
         return None if value is None else json.loads(value)
@@ -16,6 +19,3 @@ class OrderedJSONField(models.TextField):  # type: ignore[type-arg]
         if value is None:
             return None
         return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-
-    def to_python(self, value: Any) -> Any:
-        return value

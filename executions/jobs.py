@@ -8,7 +8,7 @@ from procrastinate.contrib.django.django_connector import DjangoConnector
 from procrastinate.manager import JobManager
 from procrastinate.tasks import configure_task
 
-STALLED_AFTER = timedelta(seconds=12)
+STALLED_AFTER_SECONDS = 12
 
 _manager = JobManager(DjangoConnector())
 
@@ -38,11 +38,11 @@ def replace_stalled_jobs() -> None:
                 DELETE FROM procrastinate_jobs job
                 WHERE status = 'doing' AND NOT EXISTS (
                     SELECT FROM procrastinate_workers worker
-                    WHERE worker.id = job.worker_id AND last_heartbeat > now() - %s
+                    WHERE worker.id = job.worker_id AND last_heartbeat > now() - make_interval(secs => %s)
                 )
                 RETURNING queue_name, task_name, args
             )
             INSERT INTO procrastinate_jobs (queue_name, task_name, args) SELECT * FROM stalled
             """,
-            [STALLED_AFTER],
+            [STALLED_AFTER_SECONDS],
         )

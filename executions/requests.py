@@ -97,7 +97,10 @@ class AgentExecutionCreateRequest(
     @model_validator(mode="before")
     @classmethod
     def _choose_form(cls, data: Any) -> Any:
-        forms = {"profileKey": ProfileAgentExecutionRequest, "agentId": SavedAgentExecutionRequest}
+        forms: dict[str, type[Shape]] = {
+            "profileKey": ProfileAgentExecutionRequest,
+            "agentId": SavedAgentExecutionRequest,
+        }
         return in_its_form(data, forms, InlineAgentExecutionRequest)
 
 

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 
+import django.db
+import psycopg
 from django.conf import settings
-from django.db import DatabaseError
 from procrastinate import PsycopgConnector
 from procrastinate.contrib.django import connector_params
+from procrastinate.exceptions import ProcrastinateException
 
 from executions.background import app, in_thread
 from executions.jobs import replace_stalled_jobs
@@ -20,9 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 async def work(drain_seconds: float = DRAIN_SECONDS) -> None:
-    connector = PsycopgConnector(
-        kwargs=connector_params(), min_size=1, max_size=3, timeout=HEARTBEAT_SECONDS * 2
-    )
+    connector = PsycopgConnector(kwargs=connector_params(), min_size=1, max_size=3, timeout=5)
     with app.replace_connector(connector):
         async with app.open_async(), asyncio.TaskGroup() as group:
             group.create_task(_watch_for_stalled_jobs())
@@ -43,7 +43,7 @@ async def _take_jobs(queue: str, drain_seconds: float) -> None:
                 delete_jobs="always",
                 install_signal_handlers=False,
             )
-        except Exception as error:
+        except (ProcrastinateException, psycopg.Error) as error:
             logger.warning("The %s queue lost the database: %s", queue, error)
         if (task := asyncio.current_task()) and task.cancelling():
             return
@@ -54,6 +54,6 @@ async def _watch_for_stalled_jobs() -> None:
     while True:
         try:
             await in_thread(replace_stalled_jobs)
-        except DatabaseError as error:
+        except django.db.Error as error:
             logger.warning("Couldn't look for stalled jobs: %s", error)
         await asyncio.sleep(HEARTBEAT_SECONDS)

@@ -11,7 +11,7 @@ from agents.models import Agent, AgentVersion, Origin
 from agents.queries import lock_agent
 from agents.references import ids_used_by, resolve
 from console.access.actor import Actor
-from console.audit.log import record
+from console.audit.log import Detail, record
 from console.errors import Conflict
 from console.text import fold
 
@@ -94,14 +94,16 @@ def publish(
         author_id=actor.id,
         author_name=actor.name,
         origin=origin,
-        source_agent_id=source and source.agent_id,
-        source_number=source and source.number,
+        source_agent_id=source.agent_id if source else None,
+        source_number=source.number if source else None,
     )
     if previous is None:
         agent.created_at = agent.current.created_at
     agent.name, agent.folded_name = config.name, fold(config.name)
     agent.model, agent.uses = config.model, ids_used_by(config)
     agent.save()
-    details = {"sourceAgentId": source.agent_id, "sourceVersion": source.number} if source else {}
+    details: dict[str, Detail] = (
+        {"sourceAgentId": source.agent_id, "sourceVersion": source.number} if source else {}
+    )
     record(actor, AUDIT_ACTIONS[origin], agent, version=agent.version, fields=changed, **details)
     return agent

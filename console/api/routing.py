@@ -40,4 +40,5 @@ class ProjectRouter(Router):
     """Routes under `/v1/projects/{projectId}`. Name it in `settings.API_ROUTERS`."""
 
     def add_api_operation(self, *arguments: Any, **options: Any) -> None:
-        super().add_api_operation(*arguments, **options | {"by_alias": True})
+        options["by_alias"] = True
+        super().add_api_operation(*arguments, **options)

@@ -1,8 +1,10 @@
 """What one try sends, and what follows from its answer."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -10,6 +12,7 @@ from django.utils import timezone
 
 from console.access.actor import Actor
 from console.outbound.signing import signed_headers
+from console.shapes import Output
 from executions.actions.redact import redact_now
 from executions.api.responses import callback_payload
 from executions.callbacks.actions import lock_callback, schedule
@@ -19,7 +22,7 @@ from executions.engine.masking import Masker
 from executions.models import Content, Retention
 from executions.runs.responses import run_callback_payload
 
-PAYLOADS = {
+PAYLOADS: dict[Callback.Kind, Callable[[Any], Output]] = {
     Callback.Kind.EXECUTION: lambda callback: callback_payload(callback.execution),
     Callback.Kind.RUN: lambda callback: run_callback_payload(callback.run),
 }

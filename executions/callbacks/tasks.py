@@ -1,6 +1,7 @@
 import random
 import time
 from collections import Counter
+from typing import Any
 
 from django.db import transaction
 
@@ -40,7 +41,7 @@ async def deliver(callback_id: str, number: int) -> None:
         return
     origin = origin_of(post.url)
     if _under_way[origin] >= MAX_AT_ONCE_BY_ORIGIN:
-        ids = {"callback_id": callback_id, "number": number}
+        ids: dict[str, Any] = {"callback_id": callback_id, "number": number}
         await in_thread(
             lambda: enqueue(DELIVER, queue="callbacks", delay=random.uniform(1, 5), **ids)
         )

@@ -3,7 +3,7 @@ from typing import Any
 
 from agents.config.definition import AgentConfig
 from agents.config.parts import ModelSettings
-from agents.models import AgentVersion
+from agents.queries import version_of
 from agents.resources.environments.lookup import fill_variables
 from executions.definitions import AgentToolPolicy
 from executions.models import Execution
@@ -33,8 +33,7 @@ def brief_of(execution: Execution) -> Brief:
             policy=AgentToolPolicy.model_validate(definition["toolPolicy"]),
         )
     setup = Setup.model_validate(execution.setup)
-    versions = AgentVersion.objects.only("snapshot")
-    config = versions.get(agent=execution.agent_id, number=execution.agent_version).config
+    config = version_of(execution.agent_id, execution.agent_version).config
     return Brief(
         model=execution.model,
         instructions=fill_variables(config.system, setup.variables),

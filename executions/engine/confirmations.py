@@ -12,6 +12,7 @@ MAX_ID_LENGTH = 128
 def ask(journal: Journal, calls: list[tuple[Step, str]]) -> None:
     """Ask about each step, under the id that the model gave its call if that is still free."""
     execution = journal.execution
+    assert execution.session_id
     for step, call_id in calls:
         call_id = call_id[:MAX_ID_LENGTH]
         taken = Confirmation.objects.filter(tree=execution.tree, tool_call_id=call_id).exists()

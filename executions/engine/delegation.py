@@ -1,6 +1,7 @@
 """Starting subagents, and bringing their answers back. Runs inside a journal's write."""
 
 from agents.config.parts import RosterEntry
+from agents.queries import version_of
 from console.errors import Unprocessable
 from executions.content import as_text, exchange_of, explained
 from executions.engine import lifecycle
@@ -9,7 +10,6 @@ from executions.engine.journal import Journal
 from executions.engine.results import capped
 from executions.models import Execution, Session, Status, Step
 from executions.setup import settle
-from executions.tools.subagents import pinned_version
 
 
 def delegate(journal: Journal, step: Step, entry: RosterEntry) -> None:
@@ -37,7 +37,7 @@ def _spawn(journal: Journal, entry: RosterEntry, task: str) -> Execution:
             f"The budget of {inherited.max_delegations} delegations is spent. "
             "Finish with what you have.",
         )
-    version = pinned_version(entry)
+    version = version_of(entry.agent_id, entry.version)
     try:
         setup = settle(parent.project, version)
     except Unprocessable as error:

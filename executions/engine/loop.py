@@ -45,12 +45,15 @@ async def _ask_model(journal: Journal, toolbox: Toolbox, call: ModelCall) -> Mov
     except ModelError as error:
         return await _after_error(journal, toolbox, call, error)
     reply = replace(reply, message=journal.masker.mask(reply.message))
+    # Checking arguments against a server's schema may be slow, so it holds no lock.
+    calls = reply.message["toolCalls"]
+    requests = await asyncio.to_thread(tool_calls.read_calls, calls, toolbox) if calls else []
 
     def record() -> Move:
         narrator.finish()
         model_calls.record_reply(journal, call.step, reply)
-        if calls := reply.message["toolCalls"]:
-            tool_calls.open_steps(journal, tool_calls.read_calls(calls, toolbox))
+        if requests:
+            tool_calls.open_steps(journal, requests)
         return next_move(journal, toolbox)
 
     return await journal.write(record)

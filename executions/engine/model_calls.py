@@ -7,6 +7,7 @@ from itertools import takewhile
 from django.conf import settings
 
 from agents.resources.providers.lookup import find_provider
+from agents.resources.providers.models import ApiKind
 from console.errors import Unavailable
 from executions.engine import limits, transcript
 from executions.engine.failures import Failure, Stop
@@ -129,7 +130,7 @@ def _endpoint(project_id: str, model: str) -> Endpoint:
         raise Stop(error.code, error.message) from None
     return Endpoint(
         provider=provider.name,
-        kind=provider.api_kind,
+        kind="anthropic" if provider.api_kind == ApiKind.ANTHROPIC else "openai",
         base_url=provider.base_url,
         api_key=api_key,
         model=model_id,

@@ -1,6 +1,6 @@
 import asyncio
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, InternalError, OperationalError, transaction
 from procrastinate import JobContext
 from procrastinate.job_context import AbortReason
 
@@ -25,7 +25,7 @@ async def advance_execution(context: JobContext, execution_id: str) -> None:
     except asyncio.CancelledError:
         if context.abort_reason() != AbortReason.USER_REQUEST:
             raise
-    except (OperationalError, InterfaceError):
+    except (OperationalError, InterfaceError, InternalError):
         raise
     except GreenroomError as error:
         await in_thread(_fail, execution_id, context.job.id, Stop(error.code, error.message))

@@ -6,10 +6,15 @@ from executions.models import Execution
 def lock_tree(tree: str) -> None:
     """Take the one lock of a session or execution and all that it delegated, until the commit.
 
-    Every write to any of them holds it, so there is no order of locks to get wrong.
+    Every write to any of them holds it, so there is no order of locks to get wrong. PostgreSQL
+    takes it away from a process that freezes or is cut off while holding it.
     """
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [tree])
+        cursor.execute(
+            "SELECT set_config('idle_in_transaction_session_timeout', '10s', true),"
+            " pg_advisory_xact_lock(hashtextextended(%s, 0))",
+            [tree],
+        )
 
 
 def lock_execution(execution_id: str) -> Execution:

@@ -33,12 +33,11 @@ def start_run(*, actor: Actor, write: AgentRunCreateRequest) -> Run:
         Node(run=run, position=position, key=node.key, role=role, work=_work(actor, node))
         for position, (role, node) in enumerate(cast)
     )
-    for node in nodes:
-        if not dependencies(run, node, nodes):
-            _start(run, node, write.input)
+    independent = [node for node in nodes if not dependencies(run, node, nodes)]
+    first, *_ = [_start(run, node, write.input) for node in independent]
     if write.callback:
         run.callback = Callback.objects.create(
-            kind=Callback.Kind.RUN, kept_with_id=nodes[0].execution_id, url=write.callback.url
+            kind=Callback.Kind.RUN, kept_with=first, url=write.callback.url
         )
         run.save(update_fields=["callback"])
     return run
@@ -85,7 +84,7 @@ def _input_after(needed: list[Node]) -> dict[str, Any]:
     return {"input": said[done[needed[0].key].id].input, "outputs": outputs}
 
 
-def _start(run: Run, node: Node, input: Any) -> None:
+def _start(run: Run, node: Node, input: Any) -> Execution:
     execution = Execution(
         project_id=run.project_id,
         tree=run.id,
@@ -97,3 +96,4 @@ def _start(run: Run, node: Node, input: Any) -> None:
     )
     node.execution = lifecycle.accept(execution, input)
     node.save(update_fields=["execution"])
+    return execution

@@ -93,7 +93,7 @@ def usage_of(run: Run) -> dict[str, Any]:
     """Of its nodes, and of all that they delegated."""
     ids = [node.execution_id for node in run.nodes.all() if node.execution_id]
     executions = Execution.objects.filter(Q(id__in=ids) | Q(root__in=ids))
-    sums = executions.aggregate(*map(Sum, USAGE_FIELDS))
+    sums = executions.aggregate(*[Sum(name) for name in USAGE_FIELDS])
     return {name: sums[f"{name}__sum"] for name in USAGE_FIELDS}
 
 

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from ninja import Header, Query
 
@@ -20,7 +20,7 @@ from executions.sessions.stream import EventStream
 
 router = ProjectRouter(tags=["Sessions"])
 START, SEE, HANDLE = map(Key, [Permission.START_WORK, Permission.SEE_WORK, Permission.HANDLE_WORK])
-EVENT_STREAM = {"responses": {200: {"content": {"text/event-stream": {}}}}}
+EVENT_STREAM: dict[str, Any] = {"responses": {200: {"content": {"text/event-stream": {}}}}}
 
 
 def _sees_content(request: ApiRequest) -> bool:

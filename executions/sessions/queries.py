@@ -20,7 +20,7 @@ class SessionQuery(ListQuery):
 
 
 def _with_status(actor: Actor) -> QuerySet[Session]:
-    return visible(Session.objects.all(), actor).annotate(status=SESSION_STATUS)
+    return visible(Session.objects.all(), actor).annotate(**{"status": SESSION_STATUS})
 
 
 def find_sessions(actor: Actor, query: SessionQuery) -> QuerySet[Session]:
@@ -49,7 +49,7 @@ def usage_of(sessions: Iterable[Session]) -> dict[str, dict[str, Any]]:
     """Summed over each session's own turns; a subagent's are on its own session."""
     found = {session.id: dict.fromkeys(USAGE_FIELDS) for session in sessions}
     turns = Execution.objects.filter(session__in=found).values_list("session")
-    for session_id, *sums in turns.annotate(*map(Sum, USAGE_FIELDS)):
+    for session_id, *sums in turns.annotate(*[Sum(name) for name in USAGE_FIELDS]):
         found[session_id] = dict(zip(USAGE_FIELDS, sums, strict=True))
     return found
 

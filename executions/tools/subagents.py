@@ -1,7 +1,7 @@
 """A coordinator's roster, as one tool a role."""
 
 from agents.config.parts import RosterEntry
-from agents.models import AgentVersion
+from agents.queries import version_of
 from agents.references import roster_of
 from agents.toolset import delegation_tool_name
 from executions.background import in_thread
@@ -18,12 +18,8 @@ async def offer(context: ToolContext) -> list[Subagent]:
     return [await in_thread(_subagent, entry) for entry in roster]
 
 
-def pinned_version(entry: RosterEntry) -> AgentVersion:
-    return AgentVersion.objects.get(agent=entry.agent_id, number=entry.version)
-
-
 def _subagent(entry: RosterEntry) -> Subagent:
-    config = pinned_version(entry).config
+    config = version_of(entry.agent_id, entry.version).config
     parts = [f"Give a task to the subagent “{config.name}”.", config.description, MODES[entry.mode]]
     return Subagent(
         name=delegation_tool_name(entry.role),
