@@ -8,7 +8,7 @@ from agents.config.parts import Defaults, RosterEntry
 from agents.models import Agent, AgentVersion
 from agents.resources.catalog import kinds
 from agents.resources.providers.lookup import calls_tools
-from agents.toolset import BUILT_IN_TOOLS
+from agents.toolset import BUILT_IN_TOOLS, delegation_tool_name
 from console.access.models import Project
 from console.errors import Unprocessable
 
@@ -110,10 +110,11 @@ def _pin_roster(agent: Agent, roster: list[RosterEntry]) -> None:
 
 def _check_roster(agent: Agent, roster: list[RosterEntry]) -> None:
     subagents = agent.project.agents.in_bulk([entry.agent_id for entry in roster])
+    tools = [delegation_tool_name(entry.role) for entry in roster]
     for index, entry in enumerate(roster):
         subagent = subagents.get(entry.agent_id)
         field = "agentId"
-        if entry.role in [earlier.role for earlier in roster[:index]]:
+        if tools[index] in tools[:index]:
             field, problem = "role", "is taken. Give each entry a role of its own."
         elif entry.agent_id == agent.id:
             problem = "names the coordinator itself. Choose another agent."

@@ -21,7 +21,7 @@ def mcp_tool_name(server: str, tool: str) -> str:
 
 
 def delegation_tool_name(role: str) -> str:
-    return f"delegate_to_{role}"
+    return "_".join(["delegate_to", *role.split()])
 
 
 def default_permission(tool: str, origin: ToolOrigin) -> ToolPermission:
