@@ -1,0 +1,137 @@
+import threading
+
+import pytest
+from django.contrib.sessions.models import Session as SignIn
+from playwright.sync_api import expect
+
+from tests.peers.model import call, calls, say
+from tests.plugins.access import PASSWORD, add_member
+from tests.plugins.browser import assert_accessible
+from tests.plugins.work import Chat
+
+pytestmark = pytest.mark.usefixtures("worker")
+expect.set_options(timeout=15_000)
+
+
+def sign_in(page):
+    page.get_by_label("Email").fill("owner@example.com")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+
+
+@pytest.fixture
+def visit(page, project):
+    add_member(project)
+
+    def sign_in_at(path):
+        page.goto(f"/p/{project.id}{path}")
+        sign_in(page)
+        page.wait_for_url(f"**{path}")
+
+    return sign_in_at
+
+
+def message_box(page):
+    return page.get_by_role("textbox", name="Message")
+
+
+def send(page, text):
+    message_box(page).fill(text)
+    message_box(page).press("Enter")
+    expect(page.locator(".message.user").last).to_contain_text(text)
+
+
+def test_a_reply_streams_in_and_leaves_the_reader_alone(page, visit, model, tooled):
+    resume = threading.Event()
+    model.script(
+        call("srv__echo", text="ping"), say("Half **and whole**", pause=resume), say("Next")
+    )
+    visit(f"/agents/{tooled('echo')['id']}/try")
+    assert_accessible(page)
+    send(page, "Hello")
+    expect(page.locator(".prose")).to_have_text("Half")
+    send(page, "Queued")
+    expect(page.get_by_text("Waiting for the turn before it")).to_be_visible()
+    page.locator(".call summary").click()
+    message_box(page).press_sequentially("Half")
+    message_box(page).press("Shift+Enter")
+    message_box(page).press_sequentially("typed")
+    assert_accessible(page)
+
+    resume.set()
+
+    expect(page.locator(".prose")).to_have_text(["Half and whole", "Next"])
+    expect(page.locator("#controls")).to_have_text("Idle")
+    expect(page.locator(".call pre").last).to_be_visible()
+    expect(message_box(page)).to_be_focused()
+    expect(message_box(page)).to_have_value("Half\ntyped")
+    assert page.locator("#seen").get_attribute("hx-trigger") is None
+    live = page.locator("#turns").inner_text()
+    page.reload()
+    page.locator(".call summary").click()
+    assert page.locator("#turns").inner_text() == live
+
+
+def test_calls_are_allowed_and_denied_in_place(page, visit, api, model, tools, tooled):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.emulate_media(color_scheme="dark")
+    asked = [call("srv__increment"), call("srv__echo", text="a"), call("srv__echo", text="b")]
+    model.script(calls(*asked), say("Understood."))
+    chat = Chat(api, tooled())
+    visit(chat.path)
+    send(page, "Go")
+    cards, reason = page.get_by_role("article"), page.get_by_label("Reason").first
+    expect(cards).to_have_count(3)
+    assert_accessible(page)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    reason.fill("Not on")
+    chat.confirm(chat.pending()[2])
+    expect(cards).to_have_count(2)
+    page.keyboard.type(" Fridays\n")
+    expect(cards).to_have_count(1)
+    page.get_by_role("button", name="Allow").click()
+
+    expect(page.locator(".prose")).to_have_text("Understood.")
+    assert "Not on Fridays" in model.requests[1].tool_results[0]
+    assert [each.name for each in tools.calls] == ["echo", "echo"]
+
+
+def test_waiting_is_live_and_keeps_a_half_typed_reason(page, visit, api, model, tools, tooled):
+    model.script(call("srv__echo", text="first"), call("srv__echo", text="second"), say("Fine."))
+    agent = tooled()
+    Chat(api, agent, message="Go").pending()
+    visit("/waiting")
+    page.get_by_label("Reason").fill("Too")
+    Chat(api, agent, message="Go")
+    expect(page.locator("article pre")).to_contain_text(["first", "second"])
+    assert_accessible(page)
+
+    page.keyboard.type(" risky\n")
+
+    expect(page.locator("article pre")).to_contain_text(["second"])
+    expect(page.get_by_role("link", name="Waiting")).to_have_text("Waiting 1")
+    assert "Too risky" in model.wait_for_requests(3).tool_results[0]
+
+
+def test_stopping_keeps_the_words_so_far_and_typing_outlives_failures(page, visit, api, model):
+    resume = threading.Event()
+    model.script(say("Half and more", pause=resume))
+    chat = Chat(api, api.create_agent(), message="Go")
+    visit(chat.path)
+    expect(page.locator(".prose")).to_have_text("Half")
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("Interrupted by owner@example.com")).to_be_visible()
+    expect(page.locator(".prose")).to_have_text("Half")
+    resume.set()
+
+    SignIn.objects.all().delete()
+    message_box(page).fill("Precious")
+    message_box(page).press("Enter")
+    sign_in(page)
+    expect(message_box(page)).to_have_value("Precious")
+
+    page.route("**/send", lambda route: route.abort())
+    message_box(page).press("Enter")
+    expect(page.get_by_text("The server didn't answer")).to_be_visible()
+    expect(message_box(page)).to_have_value("Precious")
