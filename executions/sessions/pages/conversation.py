@@ -73,7 +73,7 @@ def news(actor: Actor, session: Session, token: str) -> dict[str, Any] | None:
         "turns": changed_turns,
         "lines": [(turn, line) for turn, line in changed_lines if not turn.is_new],
         "status_changed": status_changed,
-        "usage": usage_of([session])[session.id] if a_turn_ended else None,
+        "usage": usage_of([session])[session.id] if a_turn_ended or status_changed else None,
         "is_behind": len(turns) == TURNS_PER_PAGE and now.first_open_turn > seen.first_open_turn,
         **_live(session, now, pending),
     }

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.peers.model import call, calls, say
 from tests.plugins.access import PASSWORD, add_member
 from tests.plugins.browser import assert_accessible
-from tests.plugins.work import Chat
+from tests.plugins.work import Chat, eventually
 
 pytestmark = pytest.mark.usefixtures("worker")
 expect.set_options(timeout=15_000)
@@ -135,3 +135,27 @@ def test_stopping_keeps_the_words_so_far_and_typing_outlives_failures(page, visi
     message_box(page).press("Enter")
     expect(page.get_by_text("The server didn't answer")).to_be_visible()
     expect(message_box(page)).to_have_value("Precious")
+
+
+def test_news_follows_the_end_but_keeps_a_readers_scroll_and_selection(page, visit, api, model):
+    resume, lines = threading.Event(), "\n\n".join(f"Line {number}." for number in range(60))
+    model.script(say(lines), say(f"Half {lines} End.", pause=resume))
+    chat = Chat(api, api.create_agent())
+    chat.turn()
+    visit(chat.path)
+    send(page, "More")
+    writing, earlier = page.locator("[data-writing]"), page.get_by_text("Line 20.").first
+    expect(writing).to_be_in_viewport()
+    writing.select_text()
+    earlier.scroll_into_view_if_needed()
+    place = earlier.bounding_box()
+
+    resume.set()
+    eventually(lambda: chat.get()["status"] == "idle")
+    page.evaluate("htmx.trigger(document.body, 'work-changed')")
+    page.wait_for_timeout(400)
+    assert page.evaluate("getSelection().toString().trim()") == "Half"
+    page.evaluate("getSelection().empty()")
+
+    expect(page.locator(".prose").last).to_contain_text("End.")
+    assert earlier.bounding_box() == pytest.approx(place, abs=1)
