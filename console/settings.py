@@ -117,6 +117,11 @@ API_ROUTERS = [
     "executions.runs.api.router",
     "executions.callbacks.api.router",
     "executions.policy.api.router",
+    "agents.resources.defaults.api.router",
+    "agents.resources.environments.api.router",
+    "agents.resources.providers.api.router",
+    "agents.resources.tool_servers.api.router",
+    "agents.resources.vaults.api.router",
     "console.audit.api.router",
 ]
 

@@ -1,20 +1,26 @@
 """The model that every kind of resource extends."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from django.db import models
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
 from agents.models import Agent
 from console.access.models import Project
+from console.access.roles import Permission
+from console.models import Secret
 
 
 class Resource(models.Model):
     """A subclass sets `kind`, such as "knowledge_base", and adds `id = id_field(prefix)`."""
 
     kind: ClassVar[str]
+    icon: ClassVar[str] = "box"
+    write_permission: ClassVar[Permission] = Permission.EDIT
     if TYPE_CHECKING:
         id: "models.CharField[str, str]"
 
@@ -46,12 +52,21 @@ class Resource(models.Model):
     def live(cls, project: Project) -> QuerySet[Self]:
         return cls.in_project(project).filter(archived_at=None)
 
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        """The names of its sealed values, and who sealed them when."""
+        return list(sealed_for([self.id]))
+
     def used_by(self) -> QuerySet[Agent]:
         """The active agents whose current version names it."""
         return self.active_agents().filter(uses__contains=[self.id])
 
     def active_agents(self) -> QuerySet[Agent]:
         return Agent.objects.filter(project=self.project_id, archived_at=None)
+
+
+def sealed_for(ids: list[str]) -> QuerySet[Secret]:
+    return Secret.objects.filter(holder__in=ids).defer("ciphertext").order_by(Lower("name"))
 
 
 def unique_live_name(kind: str) -> models.UniqueConstraint:

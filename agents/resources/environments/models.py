@@ -12,6 +12,7 @@ from console.ids import id_field
 
 class Environment(Resource):
     kind = "environment"
+    icon = "globe"
 
     id = id_field("env")
     is_base = models.BooleanField(default=False)

@@ -7,6 +7,7 @@ from pydantic import Field
 from agents.config.parts import matching
 from agents.models import Agent
 from agents.resources.base import Resource, unique_live_name
+from console.access.roles import Permission
 from console.ids import id_field
 from console.sealing import Place
 from console.shapes import Shape
@@ -33,6 +34,8 @@ class Provider(Resource):
     """Its name is the prefix of the models that it serves."""
 
     kind = "provider"
+    icon = "sparkle"
+    write_permission = Permission.ADMINISTER
 
     id = id_field("prov")
     api_kind = models.CharField(max_length=10, choices=ApiKind)
@@ -58,7 +61,7 @@ class Provider(Resource):
 
     @property
     def has_api_key(self) -> bool:
-        return self.place.rows().exists()
+        return bool(self.secrets)
 
     def api_key(self) -> str:
         return self.place.unseal().get(KEY_NAME, "")

@@ -8,6 +8,7 @@ from console.urls_text import origin_of
 
 class ToolServer(Resource):
     kind = "tool_server"
+    icon = "server"
 
     id = id_field("ts")
     url = models.TextField()
@@ -22,4 +23,4 @@ class ToolServer(Resource):
 
     @property
     def header_keys(self) -> list[str]:
-        return self.place.names()
+        return [secret.name for secret in self.secrets]

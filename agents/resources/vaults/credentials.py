@@ -1,10 +1,12 @@
 """A vault's credentials. They are read at each request, so a rotation holds at once."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
+
+from pydantic import AnyHttpUrl
 
 from console.models import Secret
 from console.sealing import Place, unseal
@@ -50,17 +52,20 @@ def _first(vault_ids: Sequence[str], type: CredentialType, origin: str) -> dict[
     return {secret.name: unseal(secret) for secret in found if secret.holder == first}
 
 
-def credentials_of(vault_id: str) -> list[Credential]:
-    secrets = Secret.objects.filter(holder=vault_id).defer("ciphertext")
+def describe(secrets: Iterable[Secret]) -> list[Credential]:
     by_place = defaultdict(list)
-    for secret in secrets.order_by("origin", "scope", "sealed_at"):
-        by_place[Place.of(secret)].append(secret)
-    return [_describe(place, found) for place, found in by_place.items()]
+    for secret in secrets:
+        by_place[secret.origin, secret.scope].append(secret)
+    credentials = []
+    for (origin, type), found in sorted(by_place.items()):
+        names = [secret.name for secret in found] if type == "headers" else []
+        latest = max(found, key=lambda secret: secret.sealed_at)
+        credentials.append(
+            Credential(short_origin(origin), type, names, latest.sealed_at, latest.sealed_by)
+        )
+    return credentials
 
 
-def _describe(place: Place, secrets: list[Secret]) -> Credential:
-    names = [secret.name for secret in secrets] if place.scope == "headers" else []
-    latest = secrets[-1]
-    return Credential(
-        place.origin, place.scope, sorted(names, key=str.lower), latest.sealed_at, latest.sealed_by
-    )
+def short_origin(url: str) -> str:
+    """As people write it, without a default port."""
+    return str(AnyHttpUrl(origin_of(url))).removesuffix("/")

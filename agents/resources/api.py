@@ -1,0 +1,65 @@
+"""The routes that are the same for every kind. Each kind adds its own create and update."""
+
+from ninja import Query
+from pydantic.alias_generators import to_pascal
+
+from agents.models import Agent
+from agents.resources.actions import archive
+from agents.resources.base import Resource
+from agents.resources.queries import ResourceQuery, get_resource, list_resources
+from agents.resources.shapes import AgentUseResponse, ResourceResponse
+from console.access.roles import Permission
+from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.paging import Listing, ListQuery, Page, paginate
+
+READ, EDIT = Key(Permission.READ_RESOURCES), Key(Permission.EDIT)
+ADMINISTER = Key(Permission.ADMINISTER)
+
+
+def add_common_routes(
+    router: ProjectRouter, path: str, model: type[Resource], response: type[ResourceResponse]
+) -> None:
+    """List, read, archive and "used by". The response is read from the model's attributes."""
+    title, noun = to_pascal(model.kind), model.noun()
+
+    @router.get(
+        path,
+        auth=READ,
+        response=Listing[response],  # type: ignore[valid-type]
+        operation_id=f"list{title}s",
+        summary=f"List {noun}s",
+    )
+    def list_all(request: ApiRequest, query: Query[ResourceQuery]) -> Page[Resource]:
+        return list_resources(model, request.auth.project, query)
+
+    @router.get(
+        f"{path}/{{id}}",
+        auth=READ,
+        response=response,
+        operation_id=f"get{title}",
+        summary=f"Get {noun}",
+    )
+    def get_one(request: ApiRequest, id: str) -> Resource:
+        return get_resource(model, request.auth.project, id)
+
+    @router.delete(
+        f"{path}/{{id}}",
+        auth=Key(model.write_permission),
+        response=response,
+        operation_id=f"archive{title}",
+        summary=f"Archive {noun}",
+    )
+    def archive_one(request: ApiRequest, id: str) -> Resource:
+        """Permanent, and wipes its secrets. Repeating it changes nothing."""
+        return archive(model, actor=request.auth, id=id)
+
+    @router.get(
+        f"{path}/{{id}}/agents",
+        auth=READ,
+        response=Listing[AgentUseResponse],
+        operation_id=f"list{title}Agents",
+        summary=f"List agents that use this {noun}",
+    )
+    def list_agents(request: ApiRequest, id: str, query: Query[ListQuery]) -> Page[Agent]:
+        """Active agents, by their current version."""
+        return paginate(get_resource(model, request.auth.project, id).used_by(), query, scope=id)
