@@ -200,6 +200,7 @@ CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
 # Each is `(actor, text) -> Iterable[console.pages.search.Hit]`.
 SEARCH_FINDERS = [
     "agents.pages.search.find_agents",
+    "agents.resources.pages.find_resources",
     "agents.labels.pages.approvals.find_by_id",
     "executions.sessions.pages.listing.find_by_id_or_title",
     "console.access.pages.finders.find_keys",

@@ -11,6 +11,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", include("console.audit.pages.urls")),
     path("search/", search, name="search"),
     path("", include("agents.urls")),
+    path("", include("agents.resources.urls")),
     path("", include("agents.labels.pages.urls")),
     path("", include("executions.sessions.pages.urls")),
     path("", include("executions.urls")),

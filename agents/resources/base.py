@@ -38,7 +38,7 @@ class Resource(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse(f"{self.kind}:detail", args=[self.project_id, self.id])
+        return reverse(f"{self._meta.app_label}:detail", args=[self.project_id, self.id])
 
     @classmethod
     def noun(cls) -> str:

@@ -31,6 +31,11 @@ ENTRIES: list[Entry] = [
     Entry("Operate", "Sessions", "chat", "sessions:list", Permission.SEE_WORK),
     Entry("Operate", "Waiting", "inbox", "sessions:waiting", Permission.SEE_WORK, "sessions:count"),
     # Resources
+    Entry("Resources", "Providers", "sparkle", "providers:list", Permission.READ_RESOURCES),
+    Entry("Resources", "Environments", "globe", "environments:list", Permission.READ_RESOURCES),
+    Entry("Resources", "Vaults", "lock", "vaults:list", Permission.READ_RESOURCES),
+    Entry("Resources", "Tool servers", "server", "tool_servers:list", Permission.READ_RESOURCES),
+    Entry("Resources", "Account defaults", "sliders", "defaults:edit", Permission.READ_RESOURCES),
     # Project
     Entry("Project", "Audit log", "shield", "audit:log", Permission.AUDIT),
     Entry("Project", "Admin", "database", "audit:admin", Permission.AUDIT),

@@ -3,6 +3,7 @@ from typing import Self
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 
 from agents.resources.base import Resource
 from console.access.models import Project
@@ -27,6 +28,15 @@ class Environment(Resource):
                 fields=["project"], condition=Q(is_base=True), name="environment_one_base"
             )
         ]
+
+    def get_absolute_url(self) -> str:
+        if self.is_base:
+            return reverse("environments:base", args=[self.project_id])
+        return super().get_absolute_url()
+
+    def variable_pairs(self) -> list[tuple[str, str]]:
+        """For templates, where a variable named "items" would shadow the dict's method."""
+        return list(self.variables.items())
 
     @classmethod
     def in_project(cls, project: Project) -> QuerySet[Self]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AnyHttpUrl
 
@@ -26,7 +26,7 @@ class Credential:
     """What may be shown of one."""
 
     origin: str
-    type: str
+    type: CredentialType
     header_keys: list[str]
     rotated_at: datetime
     rotated_by: str
@@ -53,7 +53,7 @@ def _first(vault_ids: Sequence[str], type: CredentialType, origin: str) -> dict[
 
 
 def describe(secrets: Iterable[Secret]) -> list[Credential]:
-    by_place = defaultdict(list)
+    by_place = defaultdict[tuple[str, Any], list[Secret]](list)
     for secret in secrets:
         by_place[secret.origin, secret.scope].append(secret)
     credentials = []

@@ -1,0 +1,69 @@
+"""Asking a provider for its models. Owners may set any address, so the guard isn't asked."""
+
+import asyncio
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+
+from agents.resources.providers.models import ApiKind, Provider
+from console.outbound import OutboundError
+from console.outbound.client import parse_url, ssl_context
+from console.outbound.failures import explain, place
+
+SECONDS = 10
+MAX_BYTES = 8 * 1024 * 1024
+
+
+class Served(BaseModel):
+    id: str
+
+
+class ServedList(BaseModel):
+    data: list[Served] | None  # Ollama answers null before its first download.
+
+
+def served_models(provider: Provider) -> list[str]:
+    """Raises `OutboundError` in our own words, since a server's may repeat the key."""
+    key, base = provider.api_key(), provider.base_url.rstrip("/")
+    if provider.api_kind == ApiKind.ANTHROPIC:
+        url = parse_url(f"{base.removesuffix('/v1')}/v1/models?limit=1000")
+        headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
+    else:
+        url = parse_url(f"{base}/models")
+        headers = {"authorization": f"Bearer {key}"} if key else {}
+    try:
+        body = asyncio.run(asyncio.wait_for(_get(url, headers), SECONDS))
+        return sorted({model.id for model in ServedList.model_validate_json(body).data or []})
+    except httpx2.RequestError as error:
+        raise explain(error, url) from None
+    except TimeoutError:
+        raise _failed(url, f"did not answer within {SECONDS} s.") from None
+    except ValidationError:
+        raise _failed(url, "answered with no list of models. Check the base URL.") from None
+
+
+async def _get(url: httpx2.URL, headers: dict[str, str]) -> bytearray:
+    async with (
+        httpx2.AsyncClient(verify=ssl_context(), trust_env=False, timeout=None) as client,
+        client.stream("GET", url, headers=headers) as response,
+    ):
+        if not response.is_success:
+            raise _failed(url, f"answered {response.status_code}. {_advice(response.status_code)}")
+        body = bytearray()
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > MAX_BYTES:
+                raise _failed(url, "sent more than 8 MB. Check the base URL.")
+        return body
+
+
+def _advice(status: int) -> str:
+    if status in (400, 401, 403):
+        return "Check the API key."
+    if status == 429 or status >= 500:
+        return "Try again later."
+    return "Check the base URL, which often ends in /v1."
+
+
+def _failed(url: httpx2.URL, problem: str) -> OutboundError:
+    return OutboundError("provider.test_failed", f"{place(url)} {problem}")

@@ -1,0 +1,81 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from agents.resources.actions import require_live
+from agents.resources.pages import common_urls, form_page, render_detail
+from agents.resources.providers import actions
+from agents.resources.providers.forms import ProviderForm
+from agents.resources.providers.models import Provider
+from agents.resources.providers.presets import PRESETS
+from agents.resources.providers.shapes import ProviderCreateRequest
+from agents.resources.queries import get_resource
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.outbound import OutboundError
+from console.pages.forms import posted
+from console.shapes import parse
+
+
+@project_page(Permission.ADMINISTER)
+def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
+    preset = request.GET.get("preset", "")
+    provider = get_resource(Provider, actor.project, id) if id else _from_preset(preset)
+    require_live(provider)
+    form = ProviderForm(posted(request), provider)
+
+    def write() -> Provider:
+        body = parse(ProviderCreateRequest, form.body())
+        if id:
+            return actions.update(actor=actor, id=id, write=body)
+        return actions.create(actor=actor, write=body)
+
+    template = "resources/providers/form.html"
+    return form_page(request, actor, provider, form, write, template=template, presets=PRESETS)
+
+
+def _from_preset(name: str) -> Provider:
+    if not (preset := PRESETS.get(name)):
+        return Provider()
+    return Provider(
+        name=name, api_kind=preset.kind, base_url=preset.base_url, gateway=preset.gateway
+    )
+
+
+@project_page(Permission.READ_RESOURCES)
+def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    return render_detail(request, actor, get_resource(Provider, actor.project, id))
+
+
+@require_POST
+@project_page(Permission.ADMINISTER)
+def test_connection(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    from agents.resources.providers.connection import served_models  # Slow to import.
+
+    provider = get_resource(Provider, actor.project, id)
+    require_live(provider)
+    try:
+        served = served_models(provider)
+    except OutboundError as error:
+        return render_detail(request, actor, provider, failure=error.message)
+    unlisted = [model_id for model_id in served if not provider.listed(model_id)]
+    return render_detail(request, actor, provider, tested=True, served=served, unlisted=unlisted)
+
+
+@require_POST
+@project_page(Permission.ADMINISTER)
+def add_models(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    return redirect(actions.add_models(actor=actor, id=id, model_ids=request.POST.getlist("model")))
+
+
+app_name = "providers"
+urlpatterns = [
+    *common_urls(Provider),
+    path("new", edit, name="new"),
+    path("<str:id>", detail, name="detail"),
+    path("<str:id>/edit", edit, name="edit"),
+    path("<str:id>/test", test_connection, name="test"),
+    path("<str:id>/models", add_models, name="add_models"),
+]

@@ -1,0 +1,92 @@
+import asyncio
+
+from django import forms
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from agents.resources.actions import require_live
+from agents.resources.fields import HeadersField, typed_headers
+from agents.resources.pages import common_urls, form_page, render_detail
+from agents.resources.queries import get_resource
+from agents.resources.tool_servers import actions
+from agents.resources.tool_servers.models import ToolServer
+from agents.resources.tool_servers.shapes import ToolServerCreateRequest, ToolServerHeadersRequest
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.outbound import McpTool, OutboundError
+from console.pages.forms import posted
+from console.shapes import parse
+
+
+class ToolServerForm(forms.Form):
+    name = forms.CharField(help_text="Its tools are called name__tool.")
+    url = forms.CharField(
+        label="URL",
+        widget=forms.URLInput,
+        help_text="Every member can read it, so put a token in a header instead.",
+    )
+
+
+@project_page(Permission.EDIT)
+def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
+    server = get_resource(ToolServer, actor.project, id) if id else ToolServer()
+    require_live(server)
+    form = ToolServerForm(posted(request), initial={"name": server.name, "url": server.url})
+    form.fields["headers"] = HeadersField(server.header_keys)
+
+    @transaction.atomic
+    def write() -> ToolServer:
+        data = dict(form.cleaned_data)
+        headers = data.pop("headers")
+        typed = typed_headers(headers)
+        if not id:
+            body = parse(ToolServerCreateRequest, data | {"headers": typed})
+            return actions.create(actor=actor, write=body)
+        data["removeHeaderKeys"] = [name for name in server.header_keys if headers.get(name) != ""]
+        saved = actions.update(actor=actor, id=id, write=parse(ToolServerCreateRequest, data))
+        if typed:
+            rotation = parse(ToolServerHeadersRequest, {"headers": typed})
+            actions.rotate_headers(actor=actor, id=id, write=rotation)
+        return saved
+
+    return form_page(request, actor, server, form, write)
+
+
+@project_page(Permission.READ_RESOURCES)
+def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    return render_detail(request, actor, get_resource(ToolServer, actor.project, id))
+
+
+@require_POST
+@project_page(Permission.EDIT)
+def list_tools(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    server = get_resource(ToolServer, actor.project, id)
+    require_live(server)
+    try:
+        tools = asyncio.run(_tools_of(server, server.place.unseal()))
+    except OutboundError as error:
+        return render_detail(request, actor, server, failure=error.message)
+    return render_detail(request, actor, server, asked=True, tools=tools)
+
+
+async def _tools_of(server: ToolServer, headers: dict[str, str]) -> list[McpTool]:
+    from console.outbound.mcp import McpConnection  # Slow to import.
+
+    async def credentials(origin: str) -> dict[str, str]:
+        return headers if origin == server.place.origin else {}
+
+    async with McpConnection(server.url, credentials) as connection:
+        return await connection.list_tools()
+
+
+app_name = "tool_servers"
+urlpatterns = [
+    *common_urls(ToolServer),
+    path("new", edit, name="new"),
+    path("<str:id>", detail, name="detail"),
+    path("<str:id>/edit", edit, name="edit"),
+    path("<str:id>/tools", list_tools, name="tools"),
+]

@@ -1,0 +1,14 @@
+// Adds and removes the rows of a RowsField.
+import { on } from "./events.js";
+
+on("click", "[data-add-entry]", (button) => {
+  const template = button.previousElementSibling;
+  const key = Math.random().toString(36).slice(2);
+  template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll("__key__", key));
+  template.previousElementSibling.querySelector("label input").focus();
+});
+
+on("click", "[data-remove-entry]", (button) => {
+  button.closest(".entries").querySelector("[data-add-entry]").focus();
+  button.closest(".entry").remove();
+});
