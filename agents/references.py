@@ -65,7 +65,7 @@ def resolve(agent: Agent, config: AgentConfig, *, before: AgentConfig | None = N
         if reference not in kept:
             name_of(agent.project, reference)
     if config.defaults:
-        name_memory_stores(agent.project, config.defaults, before and before.defaults)
+        name_memory_stores(agent.project, config.defaults, before.defaults if before else None)
     _pin_roster(agent, roster_of(config))
     if not before or _roster_differs(config, before):
         _check_roster(agent, roster_of(config))
@@ -122,7 +122,7 @@ def _check_roster(agent: Agent, roster: list[RosterEntry]) -> None:
             problem = f"names {entry.agent_id}, which is no agent of this project."
         elif subagent.archived_at:
             problem = f"names “{subagent}”, which is archived. Choose an active agent."
-        elif not AgentVersion.objects.filter(agent=subagent, number=entry.version).exists():
+        elif entry.version is None or entry.version > subagent.version:
             field, problem = "version", f"names v{entry.version}, which “{subagent}” doesn't have."
         else:
             _check_override(agent.project, entry, field=f"multiagent.roster.{index}.model")
@@ -160,7 +160,7 @@ def _tools_of(config: AgentConfig) -> list[object]:
 
 
 def _check_override(project: Project, entry: RosterEntry, *, field: str) -> None:
-    if entry.model:
+    if entry.model and entry.version:
         pinned = AgentVersion.objects.get(agent=entry.agent_id, number=entry.version)
         if pinned.config.has_tools:
             _require_tool_calling(project, entry.model, field=field)

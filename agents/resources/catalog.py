@@ -19,14 +19,14 @@ def choices(project: Project, kind: str) -> list[tuple[str, str]]:
     if kind not in kinds():
         return []
     live = kinds()[kind].live(project)
-    return list(live.order_by("folded_name", "id").values_list("id", "name"))
+    return list(live.order_by("folded_name", "pk").values_list("pk", "name"))
 
 
 def names(project: Project, ids: Iterable[str]) -> dict[str, str]:
     """The name of each of these that the project has, archived or not. One query."""
     wanted = list(ids)
     first, *others = (
-        model.in_project(project).filter(pk__in=wanted).values_list("id", "name")
+        model.in_project(project).filter(pk__in=wanted).values_list("pk", "name")
         for model in kinds().values()
     )
     return dict(first.union(*others, all=True))
