@@ -20,7 +20,7 @@ class SessionQuery(ListQuery):
 
 
 def _with_status(actor: Actor) -> QuerySet[Session]:
-    return visible(Session.objects.all(), actor).annotate(**{"status": SESSION_STATUS})
+    return visible(Session.objects.all(), actor).annotate(status=SESSION_STATUS)
 
 
 def find_sessions(actor: Actor, query: SessionQuery) -> QuerySet[Session]:

@@ -6,15 +6,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from agents.config.parts import Defaults
 from agents.labels.lookup import choose_version
 from agents.models import Agent, AgentVersion
 from agents.pages.overview import config_sections
 from agents.queries import get_agent
+from agents.resources.defaults.forms import DefaultsForm
 from agents.resources.providers.lookup import is_connected
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.errors import NotFound
+from console.errors import Invalid, NotFound
+from console.pages.forms import posted
 from console.pages.rendering import render_page
 from console.shapes import parse
 from executions.sessions.actions import start_session
@@ -42,7 +45,7 @@ def try_agent(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse
     else:
         write = parse(SessionCreateRequest, _target(agent, request.GET.get("version", "")))
         version = choose_version(agent, version=write.version, label=write.label)
-        context = _choices(agent, version, write.label)
+        context = _choices(agent, version, write.label) | {"overrides": _overrides(request, actor)}
         model = version.snapshot["model"]
     recent = find_sessions(actor, SessionQuery(agent_id=agent.id)).defer("setup")
     context |= {
@@ -57,12 +60,27 @@ def try_agent(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse
 
 
 def _start(request: HttpRequest, actor: Actor, agent: Agent) -> HttpResponse:
-    body = _target(agent, request.POST.get("version", "")) | {"message": typed_message(request)}
+    overrides = _overrides(request, actor)
+    if not overrides.is_valid():
+        gone = "A choice is no longer offered. Reload the page; your message is kept."
+        raise Invalid({str(overrides[name].label): gone for name in overrides.errors})
+    body = {
+        **_target(agent, request.POST.get("version", "")),
+        **overrides.value().model_dump(),
+        "message": typed_message(request),
+    }
     session = start_session(actor=actor, write=parse(SessionCreateRequest, body))
     address = reverse(
         "sessions:try", args=[actor.project.id, agent.id], query={"session": session.id}
     )
     return acknowledged(redirect(address))
+
+
+def _overrides(request: HttpRequest, actor: Actor) -> DefaultsForm:
+    form = DefaultsForm(posted(request), actor.project, Defaults(), inherit="Default")
+    for field in form.fields.values():
+        field.widget.attrs["form"] = "start"  # They stand beside the form, not in it.
+    return form
 
 
 def _target(agent: Agent, choice: str) -> dict[str, Any]:

@@ -159,3 +159,30 @@ def test_news_follows_the_end_but_keeps_a_readers_scroll_and_selection(page, vis
 
     expect(page.locator(".prose").last).to_contain_text("End.")
     assert earlier.bounding_box() == pytest.approx(place, abs=1)
+
+
+def test_a_chat_starts_with_the_chosen_version_environment_and_vaults(page, visit, api, model):
+    model.script(say("Hi"))
+    staging = api.post("/environments", {"name": "Staging"}, 201)
+    vault = api.post("/vaults", {"name": "Keys"}, 201)
+    agent = api.update_agent(api.create_agent(system="Older prompt"), system="Newer prompt")
+    visit(f"/agents/{agent['id']}/try")
+    page.get_by_text("Environment, vaults and memory").click()
+    page.get_by_label("Environment", exact=True).select_option("Staging")
+    page.locator("label:has([name=vault_ids][value=chosen])").click()
+    page.get_by_label("Keys").check()
+    page.get_by_label("Version").select_option("1")
+    expect(page.get_by_text("Older prompt")).to_be_visible()
+    assert page.url.endswith("?version=1")
+    assert_accessible(page)
+
+    send(page, "Hello")
+
+    [session] = api.get("/sessions")["data"]
+    assert (session["environmentId"], session["vaultIds"]) == (staging["id"], [vault["id"]])
+    assert session["agentVersion"] == 1
+    expect(page.locator("#brief")).to_contain_text("Staging")
+    expect(message_box(page)).to_have_value("")
+    page.go_back()
+    expect(page.get_by_label("Version")).to_have_value("1")
+    expect(message_box(page)).to_have_value("")

@@ -44,3 +44,14 @@ def test_it_warns_until_the_provider_is_connected(address, signed_in, request):
     assert "Connect a provider" in client.get(address).text
     request.getfixturevalue("model")
     assert "Connect a provider" not in client.get(address).text
+
+
+def test_an_environment_that_was_archived_meanwhile_is_refused_by_name(api, address, signed_in):
+    environment = api.post("/environments", {"name": "Staging"}, 201)
+    api.delete(f"/environments/{environment['id']}")
+
+    refusal = signed_in().post(address, {"text": "Hi", "environment_id": environment["id"]})
+
+    assert refusal.status_code == 422
+    assert "Environment: A choice is no longer offered" in refusal.text
+    assert api.get("/sessions")["data"] == []
