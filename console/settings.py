@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "agents.resources.vaults",
     "executions",
     "executions.callbacks",
+    "executions.overview",
     "executions.policy",
     "executions.profiles",
     "executions.runs",
@@ -131,6 +132,7 @@ API_ROUTERS = [
 TASK_MODULES = [
     "executions.engine.tasks",
     "executions.callbacks.tasks",
+    "executions.overview.tasks",
     "executions.policy.tasks",
     "executions.runs.tasks",
 ]
@@ -202,6 +204,7 @@ SEARCH_FINDERS = [
     "agents.pages.search.find_agents",
     "agents.resources.pages.find_resources",
     "agents.labels.pages.approvals.find_by_id",
+    "executions.pages.search.find_executions",
     "executions.sessions.pages.listing.find_by_id_or_title",
     "console.access.pages.finders.find_keys",
     "console.access.pages.finders.find_members",

@@ -1,0 +1,8 @@
+from executions.background import app, in_thread
+from executions.overview.rollup import roll_up
+
+
+@app.periodic(cron="* * * * *")
+@app.task(name="overview.roll_up", lock="overview.roll_up")
+async def roll_up_executions(timestamp: int) -> None:
+    await in_thread(roll_up)
