@@ -1,11 +1,22 @@
-from django.urls import path
+from django.urls import include, path
 
-from executions.pages import detail, listing
+from executions.pages import detail, listing, overview, repairs
 
 app_name = "executions"
 
+execution_pages = [
+    path("definition", detail.show_definition, name="definition"),
+    path("content/<int:content_id>", detail.download, name="download"),
+    path("retry", repairs.retry_execution, name="retry"),
+    path("resume", repairs.resume_execution, name="resume"),
+    path("cancel", repairs.cancel_execution, name="cancel"),
+    path("redeliver", repairs.redeliver_callback, name="redeliver"),
+    path("redact", repairs.redact_execution, name="redact"),
+]
+
 urlpatterns = [
+    path("overview", overview.show_overview, name="overview"),
     path("executions", listing.list_executions, name="list"),
     path("executions/<str:execution_id>", detail.show_execution, name="detail"),
-    path("overview", listing.list_executions, name="overview"),
+    path("executions/<str:execution_id>/", include(execution_pages)),
 ]

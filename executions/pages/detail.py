@@ -1,13 +1,137 @@
+from typing import Any
+from urllib.parse import urlsplit
+
 from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
 
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.errors import NotFound
 from console.pages.rendering import render_page
-from executions.queries import get_execution
+from executions.actions.redact import why_not_redactable
+from executions.actions.resume import is_held
+from executions.actions.retry import why_not_retryable
+from executions.callbacks.actions import why_not_redeliverable
+from executions.callbacks.models import Callback, DeliveryStatus, callback_of
+from executions.content import as_text
+from executions.engine.brief import brief_of
+from executions.models import Content, Execution, Step
+from executions.pages.causes import explain, opening_step
+from executions.pages.delegations import delegation_tree
+from executions.pages.excerpts import excerpt, excerpt_of
+from executions.pages.live import is_on_screen, stamp_of
+from executions.pages.steps import content_of, timeline_around, title_of
+from executions.queries import attempts_of, get_execution
+
+SHOWN_DELIVERIES = 100
+Kind = Content.Kind
 
 
 @project_page(Permission.SEE_WORK)
 def show_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
-    context = {"execution": get_execution(actor, execution_id)}
+    execution = get_execution(actor, execution_id)
+    steps = list(execution.steps.order_by("number"))
+    tree, callback = delegation_tree(execution), callback_of(execution)
+    stamp = stamp_of(
+        [
+            [(each.status, each.waiting, each.redacted_at) for each in tree.executions],
+            [(step.status, step.stage) for step in steps],
+            callback and (callback.status, callback.attempts, callback.next_attempt_at),
+        ]
+    )
+    if is_on_screen(request, stamp):
+        return HttpResponse(status=204)
+
+    is_open = actor.may(Permission.HANDLE_WORK) and not execution.redacted_at
+    kinds = [Kind.INPUT, Kind.OUTPUT, Kind.DETAIL] if is_open else []
+    whole = {row.kind: row for row in execution.contents.filter(step=None, kind__in=kinds)}
+    is_owed = callback and callback.status == DeliveryStatus.PENDING
+    opening = opening_step(execution, steps)
+    context = {
+        "execution": execution,
+        "stamp": stamp,
+        "is_live": is_owed or any(not each.finished_at for each in tree.executions),
+        "is_open": is_open,
+        "is_held": is_held(execution),
+        "cause": execution.error_code and explain(execution.error_code),
+        "opening": opening,
+        "whole": {kind: excerpt_of(kind.capitalize(), row) for kind, row in whole.items()},
+        "metadata": execution.metadata and excerpt("Metadata", execution.metadata),
+        "tree": tree,
+        "attempts": attempts_of([execution])[execution.chain_id],
+        "may": _offered(execution, callback) if actor.may(Permission.HANDLE_WORK) else {},
+    }
+    if step := _asked_for(request, steps) or opening:
+        context |= {
+            "step": step,
+            "step_title": title_of(step),
+            "timeline": timeline_around(step, steps),
+            "content": is_open and content_of(step, steps, whole),
+        }
+    if callback:
+        context |= _deliveries(callback, with_responses=is_open)
     return render_page(request, "executions/detail.html", context)
+
+
+def _asked_for(request: HttpRequest, steps: list[Step]) -> Step | None:
+    return next((step for step in steps if str(step.number) == request.GET.get("step")), None)
+
+
+def _offered(execution: Execution, callback: Callback | None) -> dict[str, bool]:
+    """The actions that wouldn't be refused."""
+    return {
+        "retry": not why_not_retryable(execution),
+        "resume": is_held(execution),
+        "cancel": not execution.finished_at,
+        "redeliver": not why_not_redeliverable(callback),
+        "redact": not execution.redacted_at and not why_not_redactable(execution),
+    }
+
+
+def _deliveries(callback: Callback, *, with_responses: bool) -> dict[str, Any]:
+    deliveries = callback.deliveries.order_by("-number")[:SHOWN_DELIVERIES]
+    if with_responses:
+        deliveries = deliveries.select_related("response")
+    return {
+        "callback": callback,
+        # Without the query, where receivers often keep a token.
+        "callback_address": urlsplit(callback.url)._replace(query="", fragment="").geturl(),
+        "deliveries": [
+            (each, with_responses and each.response and excerpt_of("Response", each.response))
+            for each in deliveries
+        ],
+    }
+
+
+@project_page(Permission.SEE_WORK)
+def show_definition(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    execution = get_execution(actor, execution_id)
+    brief = brief_of(execution)
+    parts = {
+        "Output schema": brief.output_schema,
+        "Model settings": brief.settings.model_dump(exclude_none=True),
+        "Tool policy": execution.definition and brief.policy.model_dump(exclude_none=True),
+    }
+    context = {
+        "execution": execution,
+        "instructions": brief.instructions,
+        "parts": [excerpt(label, value) for label, value in parts.items() if value],
+    }
+    return render_page(request, "executions/definition.html", context)
+
+
+@project_page(Permission.HANDLE_WORK)
+def download(
+    request: HttpRequest, actor: Actor, execution_id: str, content_id: int
+) -> HttpResponse:
+    content = get_execution(actor, execution_id).contents.filter(pk=content_id).first()
+    if content is None:
+        raise NotFound("content.not_found", "There is no such content. It may have been redacted.")
+    extension = "txt" if isinstance(content.value, str) else "json"
+    disposition = content_disposition_header(True, f"{execution_id}-{content.kind}.{extension}")
+    return HttpResponse(
+        as_text(content.value),
+        content_type="text/plain; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )

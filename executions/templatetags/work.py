@@ -39,11 +39,17 @@ def status_label(status: str) -> str:
     return _look(status)[0]
 
 
+@register.filter
+def tone(status: str) -> str:
+    """For a notice or marker, which unlike a pill is never neutral."""
+    return _look(status)[1].removesuffix(" live") or "info"
+
+
 @register.simple_tag
 def status_pill(status: str) -> SafeString:
     """For an execution, step, session, delivery, run or node."""
-    label, tone = _look(status)
-    return format_html('<span class="badge dot {}">{}</span>', tone, label)
+    label, classes = _look(status)
+    return format_html('<span class="badge dot {}">{}</span>', classes, label)
 
 
 @register.filter

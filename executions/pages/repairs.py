@@ -1,0 +1,71 @@
+"""What support staff do about an execution."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.pages.forms import posted, refusals_on
+from console.pages.rendering import render_page
+from console.shapes import parse
+from executions.actions.cancel import cancel
+from executions.actions.redact import redact
+from executions.actions.resume import resume
+from executions.actions.retry import retry
+from executions.callbacks.actions import redeliver
+from executions.callbacks.models import callback_of
+from executions.content import exchange_of
+from executions.models import Execution, Status
+from executions.pages.forms import RetryForm
+from executions.queries import get_execution
+from executions.requests import AgentExecutionRetryRequest
+
+
+def _done(request: HttpRequest, execution: Execution, message: str) -> HttpResponse:
+    messages.success(request, message)
+    return redirect("executions:detail", execution.project_id, execution.id)
+
+
+@project_page(Permission.HANDLE_WORK)
+def retry_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    execution = get_execution(actor, execution_id)
+    form = RetryForm(posted(request), earlier=exchange_of(execution).input)
+    if form.is_valid():
+        with refusals_on(form):
+            write = parse(AgentExecutionRetryRequest, {"input": form.cleaned_data["input"]})
+            attempt = retry(actor=actor, execution_id=execution_id, write=write)
+            return _done(request, attempt, f"Attempt {attempt.attempt} is on its way.")
+    return render_page(request, "executions/retry.html", {"form": form, "execution": execution})
+
+
+@project_page(Permission.HANDLE_WORK)
+@require_POST
+def resume_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    execution = resume(actor=actor, execution_id=execution_id)
+    outcome = "It has finished already." if execution.finished_at else "Resumed."
+    return _done(request, execution, outcome)
+
+
+@project_page(Permission.HANDLE_WORK)
+@require_POST
+def cancel_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    execution = cancel(actor=actor, execution_id=execution_id)
+    outcome = "Cancelled." if execution.status == Status.CANCELLED else "It has finished already."
+    return _done(request, execution, outcome)
+
+
+@project_page(Permission.HANDLE_WORK)
+@require_POST
+def redeliver_callback(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    execution = get_execution(actor, execution_id)
+    redeliver(actor=actor, callback=callback_of(execution))
+    return _done(request, execution, "The callback is being sent again.")
+
+
+@project_page(Permission.HANDLE_WORK)
+@require_POST
+def redact_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    return _done(request, redact(actor=actor, execution_id=execution_id), "Redacted.")
