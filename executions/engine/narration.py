@@ -18,9 +18,11 @@ class Narrator:
         self._step = step
         self._pieces: list[str] = []
         self._told = 0
+        self._stirred = asyncio.Event()
 
     def hear(self, text: str) -> None:
         self._pieces.append(text)
+        self._stirred.set()
 
     def finish(self) -> None:
         """Inside the write that settles the step."""
@@ -36,10 +38,12 @@ class Narrator:
         finally:
             # Not cancelled: a write under way would still commit, after the text that follows it.
             done.set()
+            self._stirred.set()
             await telling
 
     async def _tell(self, done: asyncio.Event) -> None:
         execution = self._journal.execution
+        await self._stirred.wait()
         while execution.session_id and not await _within(FLUSH_SECONDS, done):
             text = self._journal.masker.mask_unfinished("".join(self._pieces))
             if news := text[self._told :]:

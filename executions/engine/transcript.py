@@ -47,7 +47,7 @@ def _result(call: ToolCall, step: Step | None) -> ToolMessage:
     elif failed := step.status == Step.Status.FAILED:
         text = explained(step.error_message, step.content.get("detail"))
     else:
-        text = step.content["result"]
+        text = step.content.get("result", "")
     return {
         "role": "tool",
         "toolCallId": call["id"],
@@ -61,20 +61,20 @@ def earlier_turns(execution: Execution) -> tuple[list[Turn], Cut]:
     """The session so far, and the cut with which it last fitted."""
     if not execution.turn or execution.turn == 1:
         return [], Cut()
-    turns = Execution.objects.filter(
-        session=execution.session_id,
-        turn__lt=execution.turn,
-        started_at__isnull=False,
-        redacted_at=None,
-    ).exclude(error_code=CONTEXT_EXCEEDED)  # It would push out every turn before it.
-    inputs = Content.objects.filter(execution__in=turns, kind=Content.Kind.INPUT)
+    earlier = Execution.objects.filter(
+        session=execution.session_id, turn__lt=execution.turn, started_at__isnull=False
+    )
+    # A message that didn't fit by itself would push out every turn before it.
+    rows = earlier.order_by("turn").values_list("id", "error_code")
+    ids = [id for id, error_code in rows if error_code != CONTEXT_EXCEEDED]
+    inputs = Content.objects.filter(execution__in=ids, kind=Content.Kind.INPUT)
+    input_of = dict(inputs.values_list("execution", "value"))  # A redacted turn has none.
     steps, cut = defaultdict(list), Cut()
-    for step in attach(Step.objects.filter(execution__in=turns).order_by("pk")):
+    for step in attach(Step.objects.filter(execution__in=input_of).order_by("pk")):
         steps[step.execution_id].append(step)
         if "reply" in step.content:
             cut = Cut.of(step)
-    rows = inputs.order_by("execution__turn").values_list("execution", "value")
-    return [turn_of(input, steps[execution_id]) for execution_id, input in rows], cut
+    return [turn_of(input_of[id], steps[id]) for id in ids if id in input_of], cut
 
 
 def messages_of(turns: Sequence[Turn], cut: Cut) -> Iterator[Message]:

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import gc
 import signal
 from typing import Any
 
@@ -21,6 +22,7 @@ class Command(BaseCommand):
         connection.close()
         app.perform_import_paths()  # type: ignore[no-untyped-call]
         warm_up()
+        gc.freeze()  # The libraries' objects stay, so collections need not walk them.
         asyncio.run(self.work_until_signalled())
 
     async def work_until_signalled(self) -> None:
