@@ -495,21 +495,40 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="execution",
-            index=models.Index(fields=["project", "id"], name="execution_by_project"),
-        ),
-        migrations.AddIndex(
-            model_name="execution",
-            index=models.Index(fields=["project", "status", "id"], name="execution_by_status"),
+            index=models.Index(fields=["project", "id", "created_at"], name="execution_by_project"),
         ),
         migrations.AddIndex(
             model_name="execution",
             index=models.Index(
-                fields=["project", "source_service", "id"], name="execution_by_service"
+                fields=["project", "status", "id", "created_at"], name="execution_by_status"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(
+                fields=["project", "source_service", "id", "created_at"],
+                name="execution_by_service",
             ),
         ),
         migrations.AddIndex(
             model_name="execution",
             index=models.Index(fields=["project", "created_at"], name="execution_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(
+                condition=models.Q(("error_code", ""), _negated=True),
+                fields=["project", "error_code", "id", "created_at"],
+                name="execution_by_error",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(
+                condition=models.Q(("agent", None), ("profile_key", "")),
+                fields=["project", "id"],
+                name="execution_inline",
+            ),
         ),
         migrations.AddIndex(
             model_name="execution",
@@ -535,7 +554,7 @@ class Migration(migrations.Migration):
             model_name="execution",
             index=models.Index(
                 condition=models.Q(("profile_key", ""), _negated=True),
-                fields=["project", "profile_key", "id"],
+                fields=["project", "profile_key", "id", "created_at"],
                 name="execution_by_profile",
             ),
         ),
@@ -543,7 +562,7 @@ class Migration(migrations.Migration):
             model_name="execution",
             index=models.Index(
                 condition=models.Q(("dedupe_key", ""), _negated=True),
-                fields=["project", "dedupe_key", "id"],
+                fields=["project", "dedupe_key", "id", "created_at"],
                 name="execution_by_dedupe_key",
             ),
         ),
@@ -551,7 +570,7 @@ class Migration(migrations.Migration):
             model_name="execution",
             index=models.Index(
                 condition=models.Q(("source_ref", ""), _negated=True),
-                fields=["project", "source_ref", "id"],
+                fields=["project", "source_ref", "id", "created_at"],
                 name="execution_by_source_ref",
             ),
         ),
@@ -559,7 +578,7 @@ class Migration(migrations.Migration):
             model_name="execution",
             index=models.Index(
                 condition=models.Q(("correlation_id", ""), _negated=True),
-                fields=["project", "correlation_id", "id"],
+                fields=["project", "correlation_id", "id", "created_at"],
                 name="execution_by_correlation",
             ),
         ),

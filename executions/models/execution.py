@@ -107,9 +107,20 @@ class Execution(Usage):
             ),
         ]
         indexes = [
-            models.Index(fields=["project", "id"], name="execution_by_project"),
-            models.Index(fields=["project", "status", "id"], name="execution_by_status"),
-            models.Index(fields=["project", "source_service", "id"], name="execution_by_service"),
+            # With `created_at` last, a list of an old day skips newer rows inside the index.
+            models.Index(fields=["project", "id", "created_at"], name="execution_by_project"),
+            models.Index(
+                fields=["project", "status", "id", "created_at"], name="execution_by_status"
+            ),
+            models.Index(
+                fields=["project", "source_service", "id", "created_at"],
+                name="execution_by_service",
+            ),
+            models.Index(
+                fields=["project", "id"],
+                condition=Q(agent=None, profile_key=""),
+                name="execution_inline",
+            ),
             models.Index(fields=["project", "created_at"], name="execution_by_time"),
             models.Index(fields=["agent", "id"], name="execution_by_agent"),
             models.Index(
@@ -124,10 +135,13 @@ class Execution(Usage):
             ),
             *(
                 models.Index(
-                    fields=["project", field, "id"], condition=~Q(**{field: ""}), name=name
+                    fields=["project", field, "id", "created_at"],
+                    condition=~Q(**{field: ""}),
+                    name=name,
                 )
                 for field, name in [
                     ("profile_key", "execution_by_profile"),
+                    ("error_code", "execution_by_error"),
                     ("dedupe_key", "execution_by_dedupe_key"),
                     ("source_ref", "execution_by_source_ref"),
                     ("correlation_id", "execution_by_correlation"),
