@@ -39,6 +39,10 @@ def _count(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def _dollars(value: float) -> str:
+    return cost(value).removesuffix("00") if 0 < value < 1 else cost(value)
+
+
 def _time(seconds: float) -> str:
     return duration(timedelta(seconds=seconds))
 
@@ -65,7 +69,7 @@ MEASURES = [
     Measure(
         "Cost",
         [Series("Cost", 3, lambda sums: None if sums.cost is None else float(sums.cost))],
-        cost,
+        _dollars,
         0.001,
     ),
 ]

@@ -86,7 +86,8 @@ class Figures:
 def figures_of(project_id: str, first: date, last: date, subject: str = "") -> Figures:
     """Both days are included. Without a subject, the whole project's."""
     figures = Figures({first + timedelta(n): Sums() for n in range((last - first).days + 1)})
-    asked = {"project": project_id, "first": first, "last": last, "subject": subject}
+    asked: dict[str, str | date] = {"project": project_id, "subject": subject}
+    asked |= {"first": first, "last": last}
     with connection.cursor() as cursor:
         for day, name, *sums in cursor.execute(TALLIES, asked).fetchall():
             if day:

@@ -32,7 +32,7 @@ class WatchedExecution(Execution):
                 level=pgtrigger.Statement,
                 when=pgtrigger.After,
                 operation=pgtrigger.Insert,
-                referencing=pgtrigger.Referencing(new="added"),
+                referencing=pgtrigger.Referencing(new="added"),  # type: ignore[no-untyped-call]
                 func="INSERT INTO overview_uncounted (execution_id, project_id) "
                 "SELECT id, project_id FROM added; RETURN NULL;",
             )

@@ -47,14 +47,15 @@ def show_execution(request: HttpRequest, actor: Actor, execution_id: str) -> Htt
     kinds = [Kind.INPUT, Kind.OUTPUT, Kind.DETAIL] if is_open else []
     whole = {row.kind: row for row in execution.contents.filter(step=None, kind__in=kinds)}
     is_owed = callback and callback.status == DeliveryStatus.PENDING
-    opening = opening_step(execution, steps)
+    cause, opening = explain(execution.error_code), opening_step(execution, steps)
     context = {
         "execution": execution,
         "stamp": stamp,
         "is_live": is_owed or any(not each.finished_at for each in tree.executions),
         "is_open": is_open,
         "is_held": is_held(execution),
-        "cause": execution.error_code and explain(execution.error_code),
+        "cause": cause.code and cause,
+        "particulars": execution.error_message.removeprefix(f"{cause.title}. "),
         "opening": opening,
         "whole": {kind: excerpt_of(kind.capitalize(), row) for kind, row in whole.items()},
         "metadata": execution.metadata and excerpt("Metadata", execution.metadata),

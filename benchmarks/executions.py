@@ -1,0 +1,117 @@
+"""Times the executions list, its filters, search and the overview.
+
+Run with `python -m benchmarks.executions [COUNT]`. The executions, 1,000,000 by default, are spread
+over 90 days, 200 agents and 10 profiles; 5% failed, and 20% have a callback.
+"""
+
+import sys
+import time
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.db import connection
+
+from benchmarks.harness import analyze, report_page, signed_in_owner, throwaway_database
+
+AGENTS = 200
+PROFILES = 10
+UNCOUNTED = 1000  # A busy minute's worth, which the overview has to add up itself.
+
+ADD_EXECUTIONS = """
+    INSERT INTO executions_execution
+    SELECT copy.* FROM executions_execution AS original,
+        generate_series(%(first)s::int, %(last)s::int) AS n,
+        LATERAL (SELECT now() - interval '89 days' * (1 - n / %(count)s::float) AS at) AS accepted,
+        LATERAL jsonb_populate_record(original, jsonb_build_object(
+            'id', 'exec_' || lpad(n::text, 26, '0'),
+            'created_at', at,
+            'started_at', at,
+            'finished_at', at + interval '300 ms' * exp(random() * 4),
+            'status', CASE WHEN n %% 19 = 0 THEN 'FAILED' ELSE 'COMPLETED' END,
+            'error_code', CASE WHEN n %% 19 = 0 THEN 'provider.cause_' || n %% 7 ELSE '' END,
+            'agent_id', CASE WHEN n %% 5 > 0 THEN (%(agents)s::text[])[1 + n / 5 %% %(many)s] END,
+            'profile_key', CASE WHEN n %% 5 = 0 THEN 'profile-' || n / 5 %% %(few)s ELSE '' END,
+            'source_service', 'service-' || n %% 4,
+            'source_ref', 'order-' || n,
+            'correlation_id', 'trace-' || n / 3
+        )) AS copy
+    WHERE original.id = %(original)s
+"""
+
+ADD_CALLBACKS = """
+    INSERT INTO callbacks_callback
+        (id, kind, execution_id, kept_with_id, url, status, attempts, attempts_before_round)
+    SELECT 'msg_' || substr(id, 6), 'execution', id, id, 'https://example.com/hook',
+        CASE WHEN random() < 0.01 THEN 'FAILED' ELSE 'DELIVERED' END, 1, 0
+    FROM executions_execution WHERE profile_key <> ''
+"""
+
+
+def main(count: int) -> None:
+    from agents.actions.publish import create
+    from agents.config.writes import AgentCreateRequest
+    from executions.models import Execution
+    from executions.overview.rollup import roll_up
+    from executions.profiles.models import Profile
+
+    actor, client = signed_in_owner()
+    writes = (AgentCreateRequest(name=f"Agent {n}", model="test/small") for n in range(AGENTS))
+    agents = [create(actor=actor, write=write).id for write in writes]
+    for number in range(PROFILES):
+        Profile.objects.create(project=actor.project, key=f"profile-{number}")
+    usage = {"input_tokens": 900, "output_tokens": 150, "cost_usd": "0.0033"}
+    original = Execution.objects.create(
+        id="exec_0", project=actor.project, model="test/small", definition={}, **usage
+    )
+
+    spread: dict[str, Any] = {"original": original.id, "count": count, "agents": agents}
+    spread |= {"many": AGENTS, "few": PROFILES}
+
+    def add(first: int, last: int) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(ADD_EXECUTIONS, spread | {"first": first, "last": last})
+
+    add(1, count - UNCOUNTED)
+    started = time.perf_counter()
+    roll_up()
+    print(f"Rolled up {count - UNCOUNTED:,} executions in {time.perf_counter() - started:.0f} s")
+    add(count - UNCOUNTED + 1, count)
+    with connection.cursor() as cursor:
+        cursor.execute(ADD_CALLBACKS)
+        cursor.execute("VACUUM overview_uncounted, overview_tally, overview_frequency")
+    analyze()
+
+    long_ago = datetime.now(UTC).date() - timedelta(80)
+    old_day = f"since={long_ago}&until={long_ago + timedelta(1)}"
+    for name, path in {
+        "List": "executions",
+        "Failed": "executions?resultStatus=FAILED",
+        "A result that none has": "executions?resultStatus=CANCELLED",
+        "Delivery failed": "executions?deliveryStatus=FAILED",
+        "Delivered": "executions?deliveryStatus=DELIVERED",
+        "Agent": f"executions?agentId={agents[7]}",
+        "Agent, failed": f"executions?agentId={agents[7]}&resultStatus=FAILED",
+        "Profile": "executions?profileKey=profile-3",
+        "Inline, of which there is one": "executions?inline=true",
+        "Source service": "executions?sourceService=service-1",
+        "Source reference": "executions?sourceRef=order-17",
+        "Correlation id": "executions?correlationId=trace-17",
+        "Error code": "executions?errorCode=provider.cause_3",
+        "An error code that none has": "executions?errorCode=other",
+        "An old day": f"executions?{old_day}",
+        "An old day, failed": f"executions?{old_day}&resultStatus=FAILED",
+        "An old day, one service": f"executions?{old_day}&sourceService=service-1",
+        "An old day, one profile": f"executions?{old_day}&profileKey=profile-3",
+        "Before an old day": f"executions?until={long_ago}",
+        "Search": "search/?q=order-17",
+        "One execution": f"executions/exec_{95:026}",
+        "Overview, 30 days": "overview",
+        "Overview, 90 days": "overview?days=90",
+        "Overview, 90 days of one agent": f"overview?days=90&subject={agents[7]}",
+    }.items():
+        report_page(client, name, f"/p/{actor.project.id}/{path}")
+
+
+if __name__ == "__main__":
+    with throwaway_database():
+        main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
