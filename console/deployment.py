@@ -3,6 +3,7 @@
 import hmac
 import os
 import secrets
+from importlib.metadata import PackageNotFoundError, distribution
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,26 @@ def number(name: str, *, default: int, least: int) -> int:
     if not text.isdecimal() or int(text) < least:
         raise ImproperlyConfigured(f"{name} must be a whole number, {least} or more.")
     return int(text)
+
+
+def choice(name: str, default: str, *others: str) -> str:
+    text = os.environ.get(name, "").strip().lower() or default
+    if text not in (default, *others):
+        raise ImproperlyConfigured(f"{name} must be {' or '.join([default, *others])}.")
+    return text
+
+
+def exports_traces() -> bool:
+    names = ["OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"]
+    if not (name := next(filter(os.environ.get, names), None)):
+        return False
+    try:
+        distribution("opentelemetry-exporter-otlp-proto-http")
+    except PackageNotFoundError:
+        raise ImproperlyConfigured(
+            f"{name} is set, but traces need the extra: pip install '.[telemetry]' in a checkout."
+        ) from None
+    return True
 
 
 def database(*, pool_size: int) -> dict[str, Any]:

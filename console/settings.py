@@ -87,6 +87,8 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "console.health.HealthMiddleware",
+    "executions.telemetry.metrics.metrics_middleware",
+    "console.request_ids.request_id_middleware",
     "console.hosts.known_host_middleware",
     "django.middleware.security.SecurityMiddleware",
     "console.static_files.StaticFilesMiddleware",
@@ -135,6 +137,7 @@ TASK_MODULES = [
     "executions.overview.tasks",
     "executions.policy.tasks",
     "executions.runs.tasks",
+    "executions.telemetry.tasks",
 ]
 PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
 WORKER_POLL_SECONDS = 0.25
@@ -229,16 +232,25 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-# Logging
+# Logging and telemetry
 
+METRICS_TOKEN = env.str("GREENROOM_METRICS_TOKEN", default="").strip()
+# Run when any execution ends, unless it is a subagent's.
+EXECUTION_LISTENERS = ["telemetry.trace"] if deployment.exports_traces() else []
+
+LOG_FORMAT = deployment.choice("GREENROOM_LOG_FORMAT", "text", "json")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "console.logs.DiscreetFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "formatters": {
+        "text": {"()": "console.logs.DiscreetFormatter"},
+        "json": {"()": "console.logs.JsonFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "greenroom.requests": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
         "django.request": {"level": "ERROR"},
         # These quote URLs, headers and payloads, even in errors. "client" is the MCP SDK's session.
         **{name: {"level": "CRITICAL"} for name in ("httpx2", "httpcore2", "mcp", "client")},

@@ -8,6 +8,8 @@ from procrastinate.contrib.django.django_connector import DjangoConnector
 from procrastinate.manager import JobManager
 from procrastinate.tasks import configure_task
 
+# Each queue has its own slots in a worker, so that slow receivers never hold up executions.
+QUEUES = {"default": 500, "callbacks": 100}
 STALLED_AFTER_SECONDS = 12
 
 _manager = JobManager(DjangoConnector())

@@ -11,10 +11,8 @@ from procrastinate.contrib.django import connector_params
 from procrastinate.exceptions import ProcrastinateException
 
 from executions.background import app, in_thread
-from executions.jobs import replace_stalled_jobs
+from executions.jobs import QUEUES, replace_stalled_jobs
 
-# Each queue has its own slots, so that slow receivers never hold up executions.
-CONCURRENCY = {"default": 500, "callbacks": 100}
 HEARTBEAT_SECONDS = 2
 DRAIN_SECONDS = 8
 
@@ -26,7 +24,7 @@ async def work(drain_seconds: float = DRAIN_SECONDS) -> None:
     with app.replace_connector(connector):
         async with app.open_async(), asyncio.TaskGroup() as group:
             group.create_task(_watch_for_stalled_jobs())
-            for queue in CONCURRENCY:
+            for queue in QUEUES:
                 group.create_task(_take_jobs(queue, drain_seconds))
 
 
@@ -36,7 +34,7 @@ async def _take_jobs(queue: str, drain_seconds: float) -> None:
             await app.run_worker_async(
                 name=queue,
                 queues=[queue],
-                concurrency=CONCURRENCY[queue],
+                concurrency=QUEUES[queue],
                 fetch_job_polling_interval=settings.WORKER_POLL_SECONDS,
                 update_heartbeat_interval=HEARTBEAT_SECONDS,
                 shutdown_graceful_timeout=drain_seconds,

@@ -1,6 +1,8 @@
 import logging
 import traceback
 
+from console.logs import logging_with
+
 logger = logging.getLogger(__name__)
 
 
@@ -9,4 +11,5 @@ def log_fault(execution_id: str, fault: BaseException) -> None:
     while isinstance(fault, BaseExceptionGroup):
         fault = fault.exceptions[0]
     frames = "".join(traceback.format_tb(fault.__traceback__))
-    logger.error("%s in %s:\n%s", type(fault).__name__, execution_id, frames)
+    with logging_with(executionId=execution_id):
+        logger.error("%s in %s:\n%s", type(fault).__name__, execution_id, frames)

@@ -5,6 +5,7 @@ Everything here runs in the caller's transaction and, but for a new tree, under 
 
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Max
 from django.utils import timezone
 
@@ -95,7 +96,8 @@ def _finish(
         announce_status(execution)
     elif execution.session_id:
         _go_on_with_session(execution.session_id, execution)
-    for task in execution.listeners:
+    of_the_tree = [] if execution.parent_id else settings.EXECUTION_LISTENERS
+    for task in [*execution.listeners, *of_the_tree]:
         enqueue(task, execution_id=execution.id)
 
 

@@ -14,8 +14,8 @@ _SUMMARIES = {
     "unreachable": "The provider could not be reached. Check its base URL and that it is running.",
     "timeout": "The provider took too long to answer. Try again, or use a faster model.",
     "unauthorized": "The provider refused the API key. Check the key and what it may use.",
-    "rate_limited": "The provider is limiting requests. Try again later, or raise the limit there.",
-    "unavailable": "The provider is overloaded or failing. Try again later.",
+    "rate_limited": "The provider is limiting requests. Its limits may need raising.",
+    "unavailable": "The provider is overloaded or failing.",
     "context_exceeded": "The request doesn't fit the model's context. Send less, or use a model "
     "with a larger context.",
     "rejected": "The provider rejected the request. Check the model's name, settings and tools.",

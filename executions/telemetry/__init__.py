@@ -1,0 +1,1 @@
+"""Traces and metrics for operators. Neither holds content."""
