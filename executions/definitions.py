@@ -7,16 +7,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from agents.config.definition import MAX_PROMPT_LENGTH
 from agents.config.parts import ModelSettings, ToolName, matching
+from console.schemas import JsonSchema
 from console.shapes import Number, Shape
-from executions.schemas import schema_problem
 
 MAX_METADATA_LENGTH = 16_384
-
-
-def _usable(schema: dict[str, Any]) -> dict[str, Any]:
-    if problem := schema_problem(schema):
-        raise ValueError(problem)
-    return schema
 
 
 def _small(metadata: dict[str, Any]) -> dict[str, Any]:
@@ -26,7 +20,6 @@ def _small(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 JsonMetadata = Annotated[dict[str, Any], AfterValidator(_small)]
-JsonSchema = Annotated[dict[str, Any], AfterValidator(_usable)]
 ProviderName = Annotated[
     str, Field(max_length=64), matching(r"[^/\s]+", "Name the provider alone, such as openai.")
 ]

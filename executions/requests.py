@@ -7,9 +7,10 @@ from pydantic import AfterValidator, Field, RootModel, ValidationError, model_va
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from agents.labels.names import LabelName
+from console.schemas import JsonSchema
 from console.shapes import Id, Number, Shape
 from console.urls_text import Url
-from executions.definitions import Definition, JsonMetadata, JsonSchema
+from executions.definitions import Definition, JsonMetadata
 from executions.profiles.definition import ProfileKey
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from console.schemas import mismatches, parse_json_reply
 from console.text import storable
 from executions.engine.failures import Stop
 from executions.engine.journal import Journal
 from executions.engine.results import capped
-from executions.schemas import mismatches, parse_json_reply
 
 EMPTY = "Your reply was empty. Please answer."
 MISMATCH = "Your reply doesn't match the output schema."

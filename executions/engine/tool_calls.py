@@ -9,6 +9,7 @@ from django.db import DatabaseError
 from agents.toolset import permission_of
 from console.errors import GreenroomError
 from console.outbound import OutboundError
+from console.schemas import mismatches, parse_json_reply
 from console.text import storable
 from executions.engine import confirmations, limits
 from executions.engine.failures import Failure, Stop
@@ -17,7 +18,6 @@ from executions.engine.journal import Journal
 from executions.engine.results import capped
 from executions.llm.types import ToolCall
 from executions.models import Step
-from executions.schemas import mismatches, parse_json_reply
 from executions.tools.base import Call, Subagent, Tool
 from executions.tools.toolbox import Toolbox
 

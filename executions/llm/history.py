@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic_ai import messages as ai
 
+from console.schemas import parse_json_reply
 from console.text import storable
 from executions.llm.types import AssistantMessage, Endpoint, Message, ToolCall, ToolMessage
-from executions.schemas import parse_json_reply
 
 _CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 _TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")

@@ -1,14 +1,10 @@
 """`web_fetch`: a page as Markdown."""
 
 import asyncio
-import contextlib
 import re
-from urllib.parse import urljoin
-
-from bs4 import BeautifulSoup
-from markdownify import MarkdownConverter
 
 from agents.toolset import BUILT_IN_TOOLS
+from console.html_text import html_to_markdown
 from console.outbound.fetch import Fetched, fetch
 from executions.engine.failures import Failure
 from executions.engine.masking import Masker
@@ -54,17 +50,7 @@ def _readable(page: Fetched, masker: Masker) -> str:
     media_type = page.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type in ("text/html", "application/xhtml+xml"):
         # Masked first, since Markdown's escapes would disguise a secret.
-        return _markdown(masker.mask(page.text), page.url)
+        return html_to_markdown(masker.mask(page.text), page.url)
     if TEXT_TYPES.fullmatch(media_type):
         return page.text
     raise Failure("tool.unreadable", "The address holds no web page or text.", media_type)
-
-
-def _markdown(html: str, url: str) -> str:
-    soup = BeautifulSoup(html, "html.parser")
-    for unseen in soup(["script", "style", "template", "svg", "img"]):
-        unseen.decompose()
-    for link in soup("a", href=True):
-        with contextlib.suppress(ValueError):
-            link["href"] = urljoin(url, str(link["href"]))
-    return MarkdownConverter(heading_style="ATX").convert_soup(soup).strip()

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from console.schemas import mismatches, parse_json_reply, schema_problem
 from executions import schemas
-from executions.schemas import mismatches, parse_json_reply, schema_problem
 
 TREE = {"type": "object", "properties": {"child": {"$ref": "#"}, "n": {"type": "integer"}}}
 SLOW = "^(a|aa)+$"

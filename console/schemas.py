@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any
 
 import regex
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
 from jsonschema.exceptions import best_match
+from pydantic import AfterValidator
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
@@ -51,6 +52,15 @@ def schema_problem(schema: Any) -> str | None:
     except (Unresolvable, ValueError, TypeError, AttributeError):
         return "The schema has a $ref or an $id that doesn't lead to a schema."
     return None
+
+
+def _usable(schema: dict[str, Any]) -> dict[str, Any]:
+    if problem := schema_problem(schema):
+        raise ValueError(problem)
+    return schema
+
+
+JsonSchema = Annotated[dict[str, Any], AfterValidator(_usable)]
 
 
 def mismatches(schema: Any, value: Any) -> list[str]:
