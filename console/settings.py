@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "agents.resources.vaults",
     "executions",
     "executions.callbacks",
+    "executions.demo",
     "executions.overview",
     "executions.policy",
     "executions.profiles",

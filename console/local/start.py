@@ -12,6 +12,7 @@ from pathlib import Path
 
 from console.errors import Conflict, Unavailable
 from console.local.address import Address, add_address_arguments
+from console.local.demo import demo_address
 from console.local.home import make_data_folder, sealing_keys
 from console.local.locks import try_lock
 from console.local.postgres import PrivateDatabase
@@ -19,11 +20,6 @@ from console.local.supervisor import GREENROOM, Child, Supervisor
 
 DESCRIPTION = "Run everything on this machine: database, keys, migrations, web server and worker."
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-def background_children(*, demo: bool) -> list[Child]:
-    """What runs beside the web server, once that has migrated the database."""
-    return [Child("worker")]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,8 +43,8 @@ def start(*, host: str, port: int, demo: bool) -> None:
 
         supervisor = stack.enter_context(closing(Supervisor()))
         link = _start_web_server(supervisor, address, home, demo=demo)
-        for child in background_children(demo=demo):
-            supervisor.add(child)
+        _start_demo_server(supervisor)
+        supervisor.add(Child("worker"))
         _announce(address, home, link)
         while True:
             time.sleep(0.25)
@@ -107,6 +103,15 @@ def _start_web_server(supervisor: Supervisor, address: Address, home: Path, *, d
         return link_file.read_text()
     finally:
         link_file.unlink(missing_ok=True)
+
+
+def _start_demo_server(supervisor: Supervisor) -> None:
+    """With or without `--demo`, once the demo is loaded. Queued work needs it, so wait for it."""
+    if address := demo_address():
+        server = Child("serve-demo")
+        supervisor.add(server)
+        while server.process.poll() is None and not address.is_ready():
+            time.sleep(0.02)
 
 
 def _announce(address: Address, home: Path, link: str) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import httpcore2
 from django.conf import settings
 
+from console.local.demo import is_demo_server
 from console.outbound.addresses import address_allowed
 from console.outbound.types import OutboundError
 
@@ -41,7 +42,7 @@ class GuardedBackend(httpcore2.AnyIOBackend):
         local_address: str | None = None,
         socket_options: Iterable[httpcore2.SOCKET_OPTION] | None = None,
     ) -> httpcore2.AsyncNetworkStream:
-        *earlier, last = await allowed_addresses(host)
+        *earlier, last = [host] if is_demo_server(host, port) else await allowed_addresses(host)
         for address in earlier:
             with contextlib.suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 return await super().connect_tcp(

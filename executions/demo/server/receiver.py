@@ -1,0 +1,53 @@
+"""The shop's helpdesk, which receives callbacks and behaves as its route says."""
+
+import json
+from contextlib import suppress
+
+from standardwebhooks import Webhook, WebhookVerificationError
+from starlette.requests import Request
+from starlette.responses import Response
+
+from console.errors import Conflict
+from executions.actions.retry import retry
+from executions.background import in_thread
+from executions.callbacks.models import Callback
+from executions.callbacks.secrets import signing_secrets
+from executions.demo.sample import Sample
+from executions.requests import AgentExecutionRetryRequest
+
+ATTACHMENT = "From the attachment: two ribs snapped the first time that I opened it."
+
+
+async def receive(request: Request) -> Response:
+    route, body = request.path_params["route"], await request.body()
+    return await in_thread(_answer, route, body, dict(request.headers))
+
+
+def _answer(route: str, body: bytes, headers: dict[str, str]) -> Response:
+    callbacks = Callback.objects.filter(kept_with__project__is_sample=True)
+    callback = callbacks.filter(id=headers.get("webhook-id", "")).first()
+    if not callback or not _is_signed(callback, body, headers):
+        return Response("The sample helpdesk takes only the sample project's callbacks.", 401)
+    if route == "gone-at-first" and callback.attempts == 0:
+        return Response("The sample helpdesk refuses the first delivery. Redeliver it.", 410)
+    if route == "retry-failures":
+        _retry_first_failure(callback, body)
+    return Response("Received by the sample helpdesk.")
+
+
+def _is_signed(callback: Callback, body: bytes, headers: dict[str, str]) -> bool:
+    for secret in signing_secrets(callback.kept_with.project):
+        with suppress(WebhookVerificationError):
+            Webhook(secret).verify(body, headers)
+            return True
+    return False
+
+
+def _retry_first_failure(callback: Callback, body: bytes) -> None:
+    """As a calling service would: send the ticket again, with what was missing."""
+    result = json.loads(body)
+    if result.get("resultStatus") == "FAILED" and result["attempt"] == 1:
+        helpdesk = Sample(callback.kept_with.project, origin="").helpdesk
+        write = AgentExecutionRetryRequest(input=ATTACHMENT)
+        with suppress(Conflict):  # A callback can arrive twice.
+            retry(actor=helpdesk, execution_id=result["executionId"], write=write)

@@ -1,0 +1,93 @@
+"""What the scripted model says. It understands nothing: these keyword rules are all there is."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+NO_RULE = (
+    "I am a scripted model, and I have no rule for that. Ask the Order helper “Where is order "
+    "1042?” or “Refund order 1017”, or ask the Support desk “Can I return order 1017?” "
+    "For real answers, connect a provider and change this agent's model."
+)
+POLICY = (
+    "Any umbrella can be returned within 30 days. "
+    "A faulty one is replaced or refunded for two years, and we pay the postage."
+)
+CATEGORIES = {
+    "damage": "broke|snapped|torn|inside out",
+    "billing": "charged|invoice|payment",
+    "delivery": "parcel|arrive|late",
+}
+
+
+@dataclass(frozen=True)
+class Turn:
+    instructions: str
+    question: str
+    tools: list[str]
+    results: list[str]  # From tools and background subagents, since the question.
+
+    def mentions(self, words: str) -> bool:
+        return bool(re.search(rf"\b({words})", self.question, re.IGNORECASE))
+
+    @property
+    def order(self) -> str | None:
+        found = re.search(r"\b\d{4}\b", self.question)
+        return found[0] if found else None
+
+
+Calls = dict[str, dict[str, Any]]  # Arguments, by tool.
+Reply = str | Calls
+
+
+def reply_to(turn: Turn) -> Reply:
+    return next(filter(None, (rule(turn) for rule in RULES)), NO_RULE)
+
+
+def _triage(turn: Turn) -> Reply | None:
+    if not turn.instructions.startswith("Sort the ticket"):
+        return None
+    category = next((name for name, words in CATEGORIES.items() if turn.mentions(words)), "unknown")
+    return json.dumps({"category": category, "urgent": turn.mentions("today|urgent")})
+
+
+def _summarise(turn: Turn) -> Reply | None:
+    if not turn.instructions.startswith("Summarise"):
+        return None
+    sentences = re.findall(r"[A-Z][^.?!\"\n]*\.", turn.question)
+    return f"In short: {' '.join(sentences[:3]) or turn.question[:200]}"
+
+
+def _delegate(turn: Turn) -> Reply | None:
+    subagents = [tool for tool in turn.tools if tool.startswith("delegate_to_")]
+    if not subagents or not (turn.order or turn.mentions("return|refund")):
+        return None
+    if not turn.results:
+        return {tool: {"task": turn.question} for tool in subagents}
+    answers = [result for result in turn.results if not result.startswith("Started as task")]
+    return "\n\n".join(re.sub(r"^Background task .*\n", "", answer) for answer in answers)
+
+
+def _handle_order(turn: Turn) -> Reply | None:
+    if "shop__look_up_order" not in turn.tools or not turn.order:
+        return None
+    if not turn.results:
+        return {"shop__look_up_order": {"order": turn.order}}
+    try:
+        order = json.loads(turn.results[-1])
+        facts = f"Order {order['order']}, a {order['item']} for {order['total']},"
+    except (ValueError, KeyError, TypeError):
+        return f"I'm sorry, that didn't go through. {turn.results[-1]}"
+    if order["status"] == "refunded":
+        return f"{facts} is refunded. I'm sorry that it let you down."
+    if turn.mentions("refund") and "shop__refund" in turn.tools:
+        return {"shop__refund": {"order": turn.order, "reason": turn.question[:200]}}
+    return f"{facts} shows as {order['status']}."
+
+
+def _explain_policy(turn: Turn) -> Reply | None:
+    return POLICY if turn.mentions("return|refund|policy|faulty") else None
+
+
+RULES = [_triage, _summarise, _delegate, _handle_order, _explain_policy]

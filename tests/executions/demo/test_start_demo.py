@@ -1,0 +1,87 @@
+"""`start --demo` as a newcomer runs it, seen through the API."""
+
+from collections import Counter
+
+from tests.local.launch import new_installation, wait_for
+
+
+class Api:
+    def __init__(self, running, key):
+        self.running = running
+        self.root, self.headers = key
+
+    def call(self, method, path, **options):
+        response = self.running.request(method, self.root + path, headers=self.headers, **options)
+        assert response.is_success, response.text
+        return response.json()
+
+    def get(self, path):
+        return self.call("GET", path)
+
+    def rows(self, path, **query):
+        return self.call("GET", path, params={"limit": 100, **query})["data"]
+
+    def outcomes(self, reference):
+        return sorted(
+            (row["attempt"], row["status"], bool(row["retention"]["redactedAt"]))
+            for row in self.rows("/executions", sourceRef=reference)
+        )
+
+    def session(self, title):
+        (found,) = [row for row in self.rows("/sessions") if row["title"] == title]
+        return found
+
+    def last_words(self, session):
+        path = f"/sessions/{session['id']}"
+        wait_for(lambda: self.get(path)["status"] == "idle")
+        return self.rows(f"{path}/messages")[-1]["text"]
+
+    def inventory(self):
+        paths = ["/agents", "/sessions", "/executions", "/providers"]
+        return {path: len(self.rows(path)) for path in paths}
+
+
+def check_seeded_work(api):
+    settled = {"COMPLETED": 13, "FAILED": 3, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
+    wait_for(lambda: Counter(row["resultStatus"] for row in api.rows("/executions")) == settled)
+
+    assert "due tomorrow" in api.last_words(api.session("A late parcel"))
+    assert "no scripted model" in api.session("On a retired model")["lastError"]["message"]
+    both = api.last_words(api.session("A question for two"))
+    assert "Breezeproof Compact" in both
+    assert "within 30 days" in both
+
+    wait_for(lambda: api.outcomes("ticket-501") == [(1, "COMPLETED", True)])
+    wait_for(lambda: api.outcomes("ticket-502") == [(1, "FAILED", True), (2, "COMPLETED", True)])
+    wait_for(lambda: api.outcomes("ticket-503") == [(1, "CALLBACK_FAILED", False)])
+
+
+def finish_what_waits(api):
+    (given_up,) = api.rows("/executions", sourceRef="ticket-503")
+    api.call("POST", f"/executions/{given_up['executionId']}/callback/retry")
+    wait_for(lambda: api.outcomes("ticket-503") == [(1, "COMPLETED", True)])
+
+    refund = api.session("A refund to approve")
+    (pending,) = refund["pendingConfirmations"]
+    answer = {"toolCallId": pending["toolCallId"], "result": "allow"}
+    api.call("POST", f"/sessions/{refund['id']}/confirmations", json=answer)
+    assert "is refunded" in api.last_words(refund)
+
+    api.call("POST", f"/sessions/{refund['id']}/messages", json={"text": "Write me a sonnet."})
+    assert "I am a scripted model" in api.last_words(refund)
+
+
+def test_the_demo_does_its_work_once_and_outlives_a_restart():
+    with new_installation() as installation:
+        with installation.start("--demo") as running:
+            key = installation.create_key("Puddlewick Umbrellas")
+            check_seeded_work(Api(running, key))
+            inventory = Api(running, key).inventory()
+            assert installation.run("load-demo").returncode == 0
+            assert "Traceback" not in running.output
+
+        with installation.start() as running:
+            assert Api(running, key).inventory() == inventory
+            finish_what_waits(Api(running, key))
+            audit = installation.run("verify-audit")
+            assert audit.returncode == 0, audit.stdout + audit.stderr
