@@ -42,7 +42,7 @@ class Sample:
 
     @property
     def helpdesk(self) -> Actor:
-        return self._actor("Sample helpdesk", Role.SERVICE, "sample-helpdesk")
+        return self._actor("Sample helpdesk", Role.SERVICE, "helpdesk")
 
     @property
     def shop_server(self) -> dict[str, object]:

@@ -74,15 +74,14 @@ def _handle_order(turn: Turn) -> Reply | None:
         return None
     if not turn.results:
         return {"shop__look_up_order": {"order": turn.order}}
-    try:
-        order = json.loads(turn.results[-1])
-        facts = f"Order {order['order']}, a {order['item']} for {order['total']},"
-    except (ValueError, KeyError, TypeError):
-        return f"I'm sorry, that didn't go through. {turn.results[-1]}"
+    order = json.loads(turn.results[-1])
+    if "error" in order:
+        return f"I'm sorry, that didn't go through. {order['error']}"
+    facts = f"Order {order['order']}, a {order['item']} for {order['total']},"
     if order["status"] == "refunded":
         return f"{facts} is refunded. I'm sorry that it let you down."
     if turn.mentions("refund") and "shop__refund" in turn.tools:
-        return {"shop__refund": {"order": turn.order, "reason": turn.question[:200]}}
+        return {"shop__refund": {"order": turn.order, "reason": "The customer asked for it."}}
     return f"{facts} shows as {order['status']}."
 
 

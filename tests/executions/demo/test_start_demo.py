@@ -70,6 +70,9 @@ def finish_what_waits(api):
     api.call("POST", f"/sessions/{refund['id']}/messages", json={"text": "Write me a sonnet."})
     assert "I am a scripted model" in api.last_words(refund)
 
+    api.call("POST", f"/sessions/{refund['id']}/messages", json={"text": "Where is order 9999?"})
+    assert api.last_words(refund).endswith("The sample orders are 1017, 1023, 1042.")
+
 
 def test_the_demo_does_its_work_once_and_outlives_a_restart():
     with new_installation() as installation:
