@@ -1,6 +1,6 @@
 """The built-in tools, and which calls wait for a person."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 ToolPermission = Literal["always_allow", "always_ask"]
@@ -14,6 +14,12 @@ BUILT_IN_TOOLS = {
     "browser_type": "Type into the open page",
     "browser_login": "Sign in with a vault's login",
 }
+
+
+def memory_tool_names(modes: Collection[str]) -> list[str]:
+    """The tools that come with memory stores mounted in these modes."""
+    reading = ["memory_list", "memory_read"] if modes else []
+    return reading + (["memory_write", "memory_delete"] if "read-write" in modes else [])
 
 
 def mcp_tool_name(server: str, tool: str) -> str:

@@ -8,6 +8,7 @@ from agents.references import name_of, references_in_defaults
 from agents.resources.defaults.lookup import account_defaults
 from agents.resources.environments.lookup import base_environment
 from agents.resources.environments.models import Environment
+from agents.resources.skills.queries import current_revisions
 from console.access.models import Project
 from console.shapes import Output
 
@@ -19,9 +20,11 @@ class Setup(Output):
     variables: dict[str, str]
     vault_ids: list[str]
     resources: list[MemoryMount]
+    skills: dict[str, int] = {}  # The revision of each, by id.
     output_schema: dict[str, Any] | None = None
     attended: bool = False  # Someone can answer a confirmation.
     readonly: bool = False
+    scratch_memory: bool = False  # Writes to memory stores seem to succeed, and change nothing.
     max_delegations: int = 0  # The root's budget, which the whole tree shares.
 
 
@@ -49,5 +52,6 @@ def settle(project: Project, version: AgentVersion, call: Defaults | None = None
         variables=environment.variables,
         vault_ids=settled.vault_ids,
         resources=settled.resources,
+        skills=current_revisions(project, config.skills),
         max_delegations=config.multiagent.budget.max_delegations if config.multiagent else 0,
     )

@@ -20,6 +20,7 @@ from agents.toolset import (
     default_permission,
     delegation_tool_name,
     mcp_tool_name,
+    memory_tool_names,
     permission_of,
 )
 from console.access.actor import Actor
@@ -92,6 +93,10 @@ def _tool_rows(config: AgentConfig, names: dict[str, str]) -> list[ToolRow]:
     overrides = config.tool_permissions
     tools: list[tuple[str, ToolOrigin, str]] = []
     tools += [(tool, "built_in", BUILT_IN_TOOLS.get(tool, "")) for tool in config.tools]
+    if config.skills:
+        tools.append(("skill_read", "skills", "Load a skill, or one of its files"))
+    modes = [mount.mode for mount in config.defaults.resources] if config.defaults else []
+    tools += [(tool, "memory", "On its memory stores") for tool in memory_tool_names(modes)]
     tools += [(names.get(id, id), "serverless", "Serverless") for id in config.serverless_tools]
     for entry in roster_of(config):
         tools.append((delegation_tool_name(entry.role), "delegation", "Delegation"))

@@ -17,15 +17,22 @@ ADMINISTER = Key(Permission.ADMINISTER)
 
 
 def add_common_routes(
-    router: ProjectRouter, path: str, model: type[Resource], response: type[ResourceResponse]
+    router: ProjectRouter,
+    path: str,
+    model: type[Resource],
+    response: type[ResourceResponse],
+    summary: type[ResourceResponse] | None = None,
 ) -> None:
-    """List, read, archive and "used by". The response is read from the model's attributes."""
+    """List, read, archive and "used by". The response is read from the model's attributes.
+
+    A kind whose response is large gives a `summary` for its list.
+    """
     title, noun = to_pascal(model.kind), model.noun()
 
     @router.get(
         path,
         auth=READ,
-        response=Listing[response],  # type: ignore[valid-type]
+        response=Listing[summary or response],  # type: ignore[misc]
         operation_id=f"list{title}s",
         summary=f"List {noun}s",
     )

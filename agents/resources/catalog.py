@@ -1,5 +1,6 @@
 """Resources of any kind, for pickers and for showing ids by name."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
@@ -15,11 +16,13 @@ def kinds() -> dict[str, type[Resource]]:
 
 
 def choices(project: Project, kind: str) -> list[tuple[str, str]]:
-    """The id and name of each live resource of a kind, by name."""
+    """The id and name of each live resource of a kind. Namesakes show the end of their id."""
     if kind not in kinds():
         return []
     live = kinds()[kind].live(project)
-    return list(live.order_by("folded_name", "pk").values_list("pk", "name"))
+    found = list(live.order_by("folded_name", "pk").values_list("pk", "name"))
+    counts = Counter(name for _, name in found)
+    return [(id, f"{name} (…{id[-6:]})" if counts[name] > 1 else name) for id, name in found]
 
 
 def names(project: Project, ids: Iterable[str]) -> dict[str, str]:

@@ -41,7 +41,7 @@ def common_urls(model: type[Resource]) -> list[URLPattern]:
 def list_page(request: HttpRequest, actor: Actor, model: type[Resource]) -> HttpResponse:
     query = ResourceQuery.from_page(request.GET)
     context = {"page": list_resources(model, actor.project, query), "query": query}
-    return render_page(request, "resources/list.html", _about(model, actor) | context)
+    return render_page(request, "resources/list.html", about_kind(model, actor) | context)
 
 
 def archive_page(
@@ -51,7 +51,7 @@ def archive_page(
         resource = archive(model, actor=actor, id=id)
         messages.success(request, f"Archived “{resource}”.")
         return redirect(resource)
-    context = _about_one(get_resource(model, actor.project, id), actor)
+    context = about_resource(get_resource(model, actor.project, id), actor)
     return render_page(request, "resources/archive.html", context)
 
 
@@ -59,7 +59,7 @@ def render_detail(
     request: HttpRequest, actor: Actor, resource: Resource, **context: Any
 ) -> HttpResponse:
     template = f"resources/{resource._meta.app_label}/detail.html"
-    return render_page(request, template, _about_one(resource, actor) | context)
+    return render_page(request, template, about_resource(resource, actor) | context)
 
 
 def form_page(
@@ -86,10 +86,10 @@ def form_page(
             messages.success(request, f"Saved “{saved}”.")
             return redirect(saved)
     context |= {"form": form, "resource": None if resource._state.adding else resource}
-    return render_page(request, template, _about(type(resource), actor) | context)
+    return render_page(request, template, about_kind(type(resource), actor) | context)
 
 
-def _about(model: type[Resource], actor: Actor) -> dict[str, Any]:
+def about_kind(model: type[Resource], actor: Actor) -> dict[str, Any]:
     label = model._meta.app_label
     return {
         "noun": model.noun(),
@@ -102,10 +102,10 @@ def _about(model: type[Resource], actor: Actor) -> dict[str, Any]:
     }
 
 
-def _about_one(resource: Resource, actor: Actor) -> dict[str, Any]:
+def about_resource(resource: Resource, actor: Actor) -> dict[str, Any]:
     agents = resource.used_by()
     defaults = references_in_defaults(account_defaults(actor.project.id))
-    return _about(type(resource), actor) | {
+    return about_kind(type(resource), actor) | {
         "resource": resource,
         "may_edit": actor.may(resource.write_permission) and not resource.archived_at,
         "agents": agents.order_by("folded_name")[:AGENTS_SHOWN],

@@ -41,6 +41,19 @@ def agent_changes(
     return {"before_label": before_label, "after_label": after_label, **shown}
 
 
+@register.inclusion_tag("agents/changes.html")
+def file_changes(
+    files: Mapping[str, tuple[str | None, str | None]], before_label: str, after_label: str
+) -> dict[str, Any]:
+    """Each file by its path, with its text before and after."""
+    texts = [
+        _text(Change((path,), before, after)) | {"labels": [path]}
+        for path, (before, after) in files.items()
+        if (before or "") != (after or "")
+    ]
+    return {"before_label": before_label, "after_label": after_label, "texts": texts}
+
+
 @register.filter
 def field_label(key: str) -> str:
     return label_of((key,))

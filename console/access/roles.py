@@ -19,6 +19,7 @@ MEMBER_ROLES = [role for role in Role if role != Role.SERVICE]
 class Permission(StrEnum):
     READ = auto()
     READ_RESOURCES = auto()
+    READ_MEMORY = auto()
     EDIT = auto()
     START_WORK = auto()
     SEE_WORK = auto()
@@ -30,6 +31,7 @@ class Permission(StrEnum):
 GRANTS: dict[Permission, tuple[str, set[Role]]] = {
     Permission.READ: ("read agents and profiles", set(Role)),
     Permission.READ_RESOURCES: ("read resources", set(MEMBER_ROLES)),
+    Permission.READ_MEMORY: ("read memory files", set(MEMBER_ROLES) - {Role.AUDITOR}),
     Permission.EDIT: ("change agents, profiles or resources", {Role.OWNER, Role.EDITOR}),
     Permission.START_WORK: ("start work", {Role.OWNER, Role.EDITOR, Role.SERVICE}),
     Permission.SEE_WORK: ("see executions", set(Role)),

@@ -11,6 +11,8 @@ PHRASES = {
     "key.created": "Created a key for",
     "key.revoked": "Revoked",
     "member.joined": "Joined as",
+    "memory_store.file_deleted": "Deleted a file of memory store",
+    "memory_store.file_written": "Wrote a file in memory store",
     "sign_in.accepted": "Signed in",
     "sign_in.password_changed": "Changed their password",
     "sign_in.rate_limited": "Refused after too many attempts",

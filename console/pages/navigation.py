@@ -32,6 +32,8 @@ ENTRIES: list[Entry] = [
     Entry("Operate", "Waiting", "inbox", "sessions:waiting", Permission.SEE_WORK, "sessions:count"),
     # Resources
     Entry("Resources", "Providers", "sparkle", "providers:list", Permission.READ_RESOURCES),
+    Entry("Resources", "Skills", "zap", "skills:list", Permission.READ_RESOURCES),
+    Entry("Resources", "Memory stores", "folder", "memory:list", Permission.READ_RESOURCES),
     Entry("Resources", "Environments", "globe", "environments:list", Permission.READ_RESOURCES),
     Entry("Resources", "Vaults", "lock", "vaults:list", Permission.READ_RESOURCES),
     Entry("Resources", "Tool servers", "server", "tool_servers:list", Permission.READ_RESOURCES),

@@ -12,11 +12,11 @@ from executions.background import in_thread
 from executions.content import attach, exchange_of
 from executions.engine import lifecycle
 from executions.engine.brief import Brief, brief_of
-from executions.engine.failures import Failure, LeaseLost, Stop
+from executions.engine.failures import Failure, Stop
 from executions.engine.masking import Masker
 from executions.engine.steps import save_step, settle_step
 from executions.engine.transcript import Cut, Turn, earlier_turns, turn_of
-from executions.engine.tree import lock_execution, lock_tree
+from executions.engine.tree import hold_lease, lock_execution
 from executions.models import Execution, Status, Step
 
 T = TypeVar("T")
@@ -44,9 +44,7 @@ class Journal:
 
     @transaction.atomic
     def _fenced(self, change: Callable[[], T]) -> T | None:
-        lock_tree(self.execution.tree)
-        if not Execution.objects.filter(id=self.execution.id, lease=self.lease).exists():
-            raise LeaseLost
+        hold_lease(self.execution, self.lease)
         try:
             return change()
         except Stop as reason:

@@ -12,7 +12,7 @@ from console.outbound import OutboundError
 from console.schemas import mismatches, parse_json_reply
 from console.text import storable
 from executions.engine import confirmations, limits
-from executions.engine.failures import Failure, Stop
+from executions.engine.failures import Failure, LeaseLost, Stop
 from executions.engine.faults import log_fault
 from executions.engine.journal import Journal
 from executions.engine.results import capped
@@ -125,7 +125,7 @@ async def _run(tool: Tool | Subagent | None, call: Call) -> str:
         raise Failure("tool.timeout", f"The tool didn't answer in {call.timeout:g} s.") from None
     except (OutboundError, GreenroomError) as error:
         raise Failure(error.code, error.message) from None
-    except (Failure, DatabaseError):
+    except (Failure, LeaseLost, DatabaseError):
         raise
     except Exception as fault:
         log_fault(call.step.execution_id, fault)

@@ -1,5 +1,6 @@
 from django.db import connection
 
+from executions.engine.failures import LeaseLost
 from executions.models import Execution
 
 
@@ -15,6 +16,13 @@ def lock_tree(tree: str) -> None:
             " pg_advisory_xact_lock(hashtextextended(%s, 0))",
             [tree],
         )
+
+
+def hold_lease(execution: Execution, lease: int | None) -> None:
+    """Lock the tree, provided that this job is still the one that may write."""
+    lock_tree(execution.tree)
+    if not Execution.objects.filter(id=execution.id, lease=lease).exists():
+        raise LeaseLost
 
 
 def lock_execution(execution_id: str) -> Execution:

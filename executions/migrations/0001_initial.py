@@ -399,6 +399,7 @@ class Migration(migrations.Migration):
                             ("reply", "The model's message"),
                             ("arguments", "A tool's arguments"),
                             ("result", "A tool's result"),
+                            ("memory", "The revision of a memory file that a call saw or wrote"),
                             ("detail", "An error in the words of a provider, tool or person"),
                             ("response", "What a callback's receiver answered"),
                             ("reason", "Why a call was allowed or denied"),

@@ -16,6 +16,7 @@ class Content(models.Model):
         REPLY = "reply", "The model's message"
         ARGUMENTS = "arguments", "A tool's arguments"
         RESULT = "result", "A tool's result"
+        MEMORY = "memory", "The revision of a memory file that a call saw or wrote"
         DETAIL = "detail", "An error in the words of a provider, tool or person"
         RESPONSE = "response", "What a callback's receiver answered"
         REASON = "reason", "Why a call was allowed or denied"

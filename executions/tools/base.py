@@ -1,9 +1,10 @@
 """What a tool is, and what an origin has to work with when it offers some."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import count
+from typing import Any, TypeVar
 
 from agents.config.parts import RosterEntry
 from agents.resources.vaults.credentials import vault_headers
@@ -15,6 +16,8 @@ from executions.engine.brief import Brief
 from executions.engine.failures import Failure
 from executions.engine.masking import Masker
 from executions.models import Execution, Step
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,18 @@ def takes(*, optional: tuple[str, ...] = (), **texts: str) -> dict[str, Any]:
         },
         "required": [name for name in texts if name not in optional],
     }
+
+
+def by_distinct_name(things: Sequence[tuple[str, T]]) -> dict[str, T]:
+    """For things that a model asks for by name. A later namesake gets a number: `notes-2`."""
+    given = {name for name, _ in things}
+    found: dict[str, T] = {}
+    for name, thing in things:
+        if name in found:
+            numbered = (f"{name}-{number}" for number in count(2))
+            name = next(each for each in numbered if each not in given and each not in found)
+        found[name] = thing
+    return found
 
 
 @dataclass

@@ -17,7 +17,7 @@ from agents.pages.editor.sections.permissions import Permissions
 from agents.pages.editor.sections.roster import Roster
 from agents.pages.editor.sections.servers import Servers
 from agents.pages.editor.sections.tools import Tools
-from agents.toolset import ToolOrigin, delegation_tool_name
+from agents.toolset import ToolOrigin, delegation_tool_name, memory_tool_names
 from console.errors import Malformed, Unprocessable
 from console.shapes import parse
 
@@ -94,9 +94,7 @@ class Draft:
     def _toolset(self) -> list[tuple[str, ToolOrigin, list[str]]]:
         """The tools that the config names, by origin. Those of MCP servers have to be asked for."""
         mounts = (self.defaults.config()["defaults"] or {}).get("resources", [])
-        memory = ["memory_list", "memory_read"] if mounts else []
-        if any(mount["mode"] == "read-write" for mount in mounts):
-            memory += ["memory_write", "memory_delete"]
+        memory = memory_tool_names([mount["mode"] for mount in mounts])
         tools = self.tools
         return [
             ("Built in", "built_in", tools.value("tools")),

@@ -5,6 +5,7 @@ from tests.plugins.access import Api
 KINDS = {
     "environments": {},
     "vaults": {},
+    "memory-stores": {},
     "tool-servers": {"url": "https://tools.example.com/mcp"},
     "providers": {"kind": "openai", "baseUrl": "https://models.example.com/v1"},
 }

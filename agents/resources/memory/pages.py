@@ -1,0 +1,109 @@
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from agents.resources.actions import require_live
+from agents.resources.file_pages import Current, FileForm, file_page, posted_number
+from agents.resources.memory import actions
+from agents.resources.memory.models import MemoryStore
+from agents.resources.memory.queries import find_file, get_file, list_files
+from agents.resources.memory.shapes import (
+    MemoryFileQuery,
+    MemoryFileRequest,
+    MemoryStoreCreateRequest,
+)
+from agents.resources.pages import about_resource, common_urls, form_page, render_detail
+from agents.resources.queries import get_resource
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.pages.forms import posted
+from console.pages.rendering import render_page
+from console.shapes import parse
+
+
+class StoreForm(forms.Form):
+    name = forms.CharField(help_text="Agents ask for the store by this name.")
+
+
+@project_page(Permission.EDIT)
+def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
+    store = get_resource(MemoryStore, actor.project, id) if id else MemoryStore()
+    require_live(store)
+    form = StoreForm(posted(request), initial={"name": store.name})
+
+    def write() -> MemoryStore:
+        body = parse(MemoryStoreCreateRequest, form.cleaned_data)
+        if id:
+            return actions.update(actor=actor, id=id, write=body)
+        return actions.create(actor=actor, write=body)
+
+    return form_page(request, actor, store, form, write)
+
+
+@project_page(Permission.READ_RESOURCES)
+def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    store = get_resource(MemoryStore, actor.project, id)
+    query = MemoryFileQuery.from_page(request.GET)
+    page = list_files(store, query) if actor.may(Permission.READ_MEMORY) else None
+    return render_detail(request, actor, store, page=page, query=query)
+
+
+@project_page(Permission.READ_MEMORY)
+def show_file(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    store = get_resource(MemoryStore, actor.project, id)
+    context = about_resource(store, actor) | {"file": get_file(store, request.GET.get("path", ""))}
+    return render_page(request, "resources/memory/file.html", context)
+
+
+@project_page(Permission.EDIT)
+def edit_file(request: HttpRequest, actor: Actor, id: str, is_new: bool = False) -> HttpResponse:
+    store = get_resource(MemoryStore, actor.project, id)
+    file_path = "" if is_new else request.GET.get("path", "")
+    file = None if is_new else find_file(id, file_path)
+    stored = {"text": file.text, "revision": file.revision} if file else {}
+    form = FileForm(posted(request), initial={"path": file_path} | stored)
+    form.fields["path"].disabled = not is_new
+    if not form.is_bound:
+        require_live(store)
+
+    def write() -> str:
+        data = dict(form.cleaned_data)
+        body = parse(MemoryFileRequest, data)
+        saved = actions.write_file(actor=actor, id=id, path=data["path"], write=body)
+        messages.success(request, f"Saved {saved}.")
+        address = reverse("memory:file", args=[actor.project.id, id])
+        return f"{address}?{urlencode({'path': saved.path})}"
+
+    def current() -> Current:
+        theirs = find_file(id, form.cleaned_data["path"])
+        return (theirs.text, theirs.revision) if theirs else (None, None)
+
+    return file_page(request, actor, store, form, write=write, current=current)
+
+
+@require_POST
+@project_page(Permission.EDIT)
+def delete_file(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    file_path, revision = request.POST.get("path", ""), posted_number(request, "revision")
+    file = actions.delete_file(actor=actor, id=id, path=file_path, revision=revision)
+    messages.success(request, f"Deleted {file}.")
+    return redirect("memory:detail", actor.project.id, id)
+
+
+app_name = "memory"
+urlpatterns = [
+    *common_urls(MemoryStore),
+    path("new", edit, name="new"),
+    path("<str:id>", detail, name="detail"),
+    path("<str:id>/edit", edit, name="edit"),
+    path("<str:id>/file", show_file, name="file"),
+    path("<str:id>/file/new", edit_file, {"is_new": True}, name="new_file"),
+    path("<str:id>/file/edit", edit_file, name="edit_file"),
+    path("<str:id>/file/delete", delete_file, name="delete_file"),
+]

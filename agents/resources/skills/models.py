@@ -1,0 +1,97 @@
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from agents.resources.base import Resource
+from agents.resources.skills.format import MAIN_FILE
+from console.errors import NotFound
+from console.fields import OrderedJSONField
+from console.ids import id_field
+from console.triggers import append_only
+
+
+class Skill(Resource):
+    """Repeats of its newest revision only what lists show."""
+
+    kind = "skill"
+    icon = "zap"
+
+    id = id_field("skill")
+    description = models.TextField()
+    revision = models.PositiveIntegerField(default=0)
+
+    @cached_property
+    def current(self) -> "SkillRevision":
+        return self.get_revision(self.revision)
+
+    def get_revision(self, number: int) -> "SkillRevision":
+        try:
+            return self.revisions.get(number=number)
+        except SkillRevision.DoesNotExist:
+            raise NotFound(
+                "skill.revision_not_found", f"This skill has revisions 1 to {self.revision}."
+            ) from None
+
+
+class SkillText(models.Model):
+    """A file's text, stored once however many revisions have it."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    text = models.TextField()
+
+    class Meta:
+        triggers = [append_only()]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class SkillRevision(models.Model):
+    skill = models.ForeignKey(Skill, models.PROTECT, related_name="revisions", db_index=False)
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=64)
+    description = models.TextField()
+    digests: "models.Field[Any, dict[str, str]]" = OrderedJSONField(
+        help_text="Of each file's text, by path."
+    )
+    changed_paths = OrderedJSONField()
+    warnings = OrderedJSONField()
+    note = models.TextField(blank=True)
+    author_id = models.CharField(max_length=40)
+    author_name = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["skill", "number"], name="skill_revision_is_unique")
+        ]
+        triggers = [append_only()]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number} of {self.name}"
+
+    @property
+    def paths(self) -> list[str]:
+        return list(self.digests)
+
+    @property
+    def text(self) -> str:
+        return self.read(MAIN_FILE)
+
+    def read(self, path: str) -> str:
+        if path not in self.digests:
+            raise NotFound("skill.file_not_found", "The skill has no file at this path.")
+        return self.files([path])[path]
+
+    def files(self, paths: list[str] | None = None) -> dict[str, str]:
+        """The text of all its files, or of those of `paths` that it has."""
+        wanted = [path for path in self.digests if paths is None or path in paths]
+        stored = SkillText.objects.in_bulk([self.digests[path] for path in wanted])
+        return {path: stored[self.digests[path]].text for path in wanted}
+
+    def paths_unlike(self, digests: dict[str, str]) -> list[str]:
+        """Those that were added, changed or removed between this revision and another."""
+        paths = self.digests | digests
+        return [path for path in paths if self.digests.get(path) != digests.get(path)]

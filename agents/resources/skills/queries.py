@@ -1,0 +1,23 @@
+from collections.abc import Mapping
+
+from django.db.models import Q
+
+from agents.resources.skills.models import Skill, SkillRevision
+from console.access.models import Project
+from console.paging import ListQuery, Page, paginate
+
+
+def current_revisions(project: Project, ids: list[str]) -> dict[str, int]:
+    """The newest revision of each of these skills that isn't archived."""
+    return dict(Skill.live(project).filter(id__in=ids).values_list("id", "revision"))
+
+
+def pinned_revisions(numbers: Mapping[str, int]) -> dict[str, SkillRevision]:
+    wanted = Q(pk__in=[])
+    for id, number in numbers.items():
+        wanted |= Q(skill=id, number=number)
+    return {revision.skill_id: revision for revision in SkillRevision.objects.filter(wanted)}
+
+
+def list_revisions(skill: Skill, query: ListQuery) -> Page[SkillRevision]:
+    return paginate(skill.revisions.all(), query, scope=skill.id, order="-number")
