@@ -114,6 +114,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+API_WEBHOOKS = {
+    "executionFinished": "executions.api.responses.AgentExecutionCallbackPayload",
+    "runFinished": "executions.runs.responses.AgentRunCallbackPayload",
+}
 API_ROUTERS = [
     "agents.api.routes.router",
     "agents.labels.api.router",

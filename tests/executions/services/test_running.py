@@ -1,0 +1,68 @@
+import threading
+
+import pytest
+
+from tests.executions.services.requests import DEFINITION, allowing, execute
+from tests.peers.model import call, fail, refuse, say
+from tests.peers.receiver import receiver
+from tests.plugins.work import eventually
+
+pytestmark = pytest.mark.usefixtures("worker")
+
+
+def test_the_model_gets_the_schema_in_order_and_three_tries(api, model):
+    schema = {"type": "object", "properties": {"reasoning": {}, "answer": {}}}
+    model.script(say("no"), say([]), say({"answer": 1}), say([]), say([]), say([]), refuse())
+    assert execute(api, outputSchema=schema)["output"] == {"answer": 1}
+    assert model.requests[0].raw.index(b"reasoning") < model.requests[0].raw.rindex(b"answer")
+    assert execute(api, outputSchema=schema)["error"]["code"] == "execution.invalid_output"
+    assert execute(api)["status"] == "SKIPPED_MODEL"
+
+
+def test_each_limit_has_its_own_code(api, model, tools):
+    policy = allowing(api, tools, "echo", "srv__block")
+    model.respond(lambda _: call("echo", text="x"))
+    for limit, code in {
+        "maxSteps": "max_steps",
+        "maxToolCalls": "max_tool_calls",
+        "maxRepeatedToolCalls": "repeated_tool_call",
+        "maxTotalTokens": "max_total_tokens",
+    }.items():
+        assert execute(api, toolPolicy=policy | {limit: 1})["error"]["code"] == f"execution.{code}"
+    model.script(call("srv__block"), call("srv__increment"), say("Done"))
+    trace = execute(api, toolPolicy=policy | {"toolTimeoutMs": 100})["toolTrace"]
+    assert [item["error"]["code"] for item in trace] == ["tool.timeout", "tool.not_available"]
+
+
+def test_project_policy_stops_work_before_any_model_call(api, model):
+    for code, policy in {
+        "paused": {"paused": True},
+        "model_not_allowed": {"allowedModels": ["claude/*"]},
+        "budget_spent": {"monthlyBudgetUsd": 0},
+    }.items():
+        api.put("/policy", policy)
+        result = execute(api)
+        assert (result["status"], result["error"]["code"]) == ("SKIPPED_POLICY", f"policy.{code}")
+    assert model.requests == []
+
+
+def test_a_parallel_run_aggregates_once_and_a_failure_skips_what_depends_on_it(api, model):
+    a, b, c = (DEFINITION | {"key": key, "model": key} for key in "abc")
+    release = threading.Event()
+    model.script(say("A", hold=release), fail(400), model="a")
+    model.script(say("B"), say("C"))
+
+    def states(run):
+        return [node["status"] for node in api.get(f"/runs/{run['runId']}/nodes")["data"]]
+
+    with receiver() as peer:
+        body = {"input": "Q", "agents": [a, b], "callback": {"url": peer.url}}
+        run = api.post("/runs", body | {"strategy": "parallel", "aggregator": c}, 202)
+        eventually(lambda: states(run) == ["RUNNING", "COMPLETED", "PENDING"])
+        release.set()
+        assert peer.wait_for(1)[0].json["output"] == "C"
+        [request] = model.requests_to("c")
+        assert request.last == '{"input": "Q", "outputs": {"a": "A", "b": "B"}}'
+        run = api.post("/runs", body | {"strategy": "sequential"}, 202)
+        assert peer.wait_for(2)[1].json["status"] == "FAILED"
+        assert states(run) == ["FAILED", "SKIPPED_DEPENDENCY"]
