@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from console.access.actor import Actor
+from console.masking import Masker
 from console.outbound.signing import signed_headers
 from console.shapes import Output
 from executions.actions.redact import redact_now
@@ -18,7 +19,6 @@ from executions.api.responses import callback_payload
 from executions.callbacks.actions import lock_callback, schedule
 from executions.callbacks.models import Callback, Delivery, DeliveryStatus
 from executions.callbacks.secrets import signing_secrets
-from executions.engine.masking import Masker
 from executions.models import Content, Retention
 from executions.runs.responses import run_callback_payload
 

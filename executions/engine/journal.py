@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 from django.db import transaction
 from django.utils import timezone
 
+from console.masking import Masker
 from executions.background import in_thread
 from executions.content import attach, exchange_of
 from executions.engine import lifecycle
 from executions.engine.brief import Brief, brief_of
 from executions.engine.failures import Failure, Stop
-from executions.engine.masking import Masker
 from executions.engine.steps import save_step, settle_step
 from executions.engine.transcript import Cut, Turn, earlier_turns, turn_of
 from executions.engine.tree import hold_lease, lock_execution

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from agents.config.parts import RosterEntry
 from agents.resources.vaults.credentials import vault_headers
 from agents.toolset import ToolOrigin
+from console.masking import Masker
 from console.outbound import Credentials
 from console.sealing import Place
 from executions.background import in_thread
 from executions.engine.brief import Brief
 from executions.engine.failures import Failure
-from executions.engine.masking import Masker
 from executions.models import Execution, Step
 
 T = TypeVar("T")

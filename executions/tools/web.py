@@ -5,9 +5,9 @@ import re
 
 from agents.toolset import BUILT_IN_TOOLS
 from console.html_text import html_to_markdown
+from console.masking import Masker
 from console.outbound.fetch import Fetched, fetch
 from executions.engine.failures import Failure
-from executions.engine.masking import Masker
 from executions.tools.base import Call, Tool, ToolContext, takes
 
 MAX_PAGE_BYTES = 2 * 2**20
