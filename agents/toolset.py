@@ -30,6 +30,15 @@ def delegation_tool_name(role: str) -> str:
     return "_".join(["delegate_to", *role.split()])
 
 
+def is_reserved(name: str) -> bool:
+    """Whether a tool of another origin could have this name."""
+    of_resources = {"skill_read", "knowledge_search"}
+    of_resources |= {f"memory_{verb}" for verb in ("list", "read", "write", "delete")}
+    return (
+        name in {*BUILT_IN_TOOLS, *of_resources} or "__" in name or name.startswith("delegate_to_")
+    )
+
+
 def default_permission(tool: str, origin: ToolOrigin) -> ToolPermission:
     return "always_ask" if origin == "mcp" or tool == "browser_login" else "always_allow"
 

@@ -97,6 +97,8 @@ def _tool_rows(config: AgentConfig, names: dict[str, str]) -> list[ToolRow]:
         tools.append(("skill_read", "skills", "Load a skill, or one of its files"))
     modes = [mount.mode for mount in config.defaults.resources] if config.defaults else []
     tools += [(tool, "memory", "On its memory stores") for tool in memory_tool_names(modes)]
+    if config.knowledge_bases:
+        tools.append(("knowledge_search", "knowledge", "Search the knowledge bases"))
     tools += [(names.get(id, id), "serverless", "Serverless") for id in config.serverless_tools]
     for entry in roster_of(config):
         tools.append((delegation_tool_name(entry.role), "delegation", "Delegation"))

@@ -6,6 +6,9 @@ urlpatterns = [
     path("memory-stores/", include("agents.resources.memory.pages")),
     path("providers/", include("agents.resources.providers.pages")),
     path("skills/", include("agents.resources.skills.pages.urls")),
+    path("knowledge-bases/", include("agents.resources.knowledge.pages")),
+    path("providers/", include("agents.resources.providers.pages")),
+    path("serverless-tools/", include("agents.resources.functions.pages")),
     path("tool-servers/", include("agents.resources.tool_servers.pages")),
     path("vaults/", include("agents.resources.vaults.pages")),
 ]

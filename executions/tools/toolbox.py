@@ -6,11 +6,11 @@ from console.outbound.tool_names import provider_names
 from console.text import storable
 from executions.engine.failures import Failure
 from executions.llm.types import ToolSpec
-from executions.tools import mcp, memory, skills, subagents, web
+from executions.tools import functions, knowledge, mcp, memory, skills, subagents, web
 from executions.tools.base import Subagent, Tool, ToolContext
 
 # Each has `async offer(context)`. Of two tools with one name, the earlier origin's stays.
-ORIGINS = (web, skills, memory, subagents, mcp)
+ORIGINS = (web, skills, knowledge, memory, functions, subagents, mcp)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ KINDS = {
     "environments": {},
     "vaults": {},
     "memory-stores": {},
+    "knowledge-bases": {},
+    "serverless-tools": {"url": "https://functions.example.com/quote"},
     "tool-servers": {"url": "https://tools.example.com/mcp"},
     "providers": {"kind": "openai", "baseUrl": "https://models.example.com/v1"},
 }

@@ -1,0 +1,1 @@
+"""Serverless tools: functions hosted elsewhere, which agents call by a signed POST."""

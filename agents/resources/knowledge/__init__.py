@@ -1,0 +1,1 @@
+"""Documents that agents search, cut into passages for PostgreSQL's full-text index."""

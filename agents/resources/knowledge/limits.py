@@ -1,0 +1,13 @@
+"""What a knowledge base takes. No Django here: the process that converts files reads it too."""
+
+MAX_FILES = 20  # In one upload
+MAX_CHARACTERS = 2_000_000  # In one upload, and so in one document
+MAX_PAGES = 1000
+MAX_HTML_BYTES = 5 * 2**20
+MAX_UPLOAD_PASSAGES = 10_000
+MAX_PASSAGES = 100_000  # In one knowledge base
+
+CONVERSION_SECONDS = 30  # For all the files of one upload
+CONVERSION_BYTES = 512 * 2**20
+
+TOO_LONG = f"has over {MAX_CHARACTERS:,} characters of text. Split it."

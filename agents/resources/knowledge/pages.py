@@ -1,0 +1,166 @@
+import re
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from agents.resources.actions import require_live
+from agents.resources.knowledge import actions
+from agents.resources.knowledge.models import KnowledgeBase, Passage
+from agents.resources.knowledge.queries import DocumentQuery, get_document, list_documents
+from agents.resources.knowledge.reading import FORMATS, read_files, source_of
+from agents.resources.knowledge.search import ASKING_WORDS, search
+from agents.resources.knowledge.shapes import (
+    DocumentRequest,
+    KnowledgeBaseCreateRequest,
+    SearchQuery,
+)
+from agents.resources.knowledge.words import terms_of, words_in
+from agents.resources.pages import common_urls, form_page, render_detail
+from agents.resources.queries import get_resource
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.api.bodies import MAX_UPLOAD, MEGABYTE
+from console.pages.forms import posted
+from console.pages.rendering import is_htmx, render_page
+from console.shapes import parse
+
+PASSAGES_SHOWN = 50
+SHORTEST_MARKED = 4
+
+
+class KnowledgeBaseForm(forms.Form):
+    name = forms.CharField(help_text="Documents come next.")
+
+
+class TextForm(forms.Form):
+    name = forms.CharField(help_text="A document of the same name is replaced.")
+    text = forms.CharField(
+        strip=False, widget=forms.Textarea({"rows": 16}), help_text="Markdown or plain text."
+    )
+
+
+@project_page(Permission.EDIT)
+def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
+    base = get_resource(KnowledgeBase, actor.project, id) if id else KnowledgeBase()
+    require_live(base)
+    form = KnowledgeBaseForm(posted(request), initial={"name": base.name})
+
+    def write() -> KnowledgeBase:
+        body = parse(KnowledgeBaseCreateRequest, form.cleaned_data)
+        if id:
+            return actions.update(actor=actor, id=id, write=body)
+        return actions.create(actor=actor, write=body)
+
+    return form_page(request, actor, base, form, write)
+
+
+@project_page(Permission.READ_RESOURCES)
+def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    base = get_resource(KnowledgeBase, actor.project, id)
+    query = DocumentQuery.from_page(request.GET)
+    hits = []
+    if question := request.GET.get("query", "").strip():
+        asked = parse(SearchQuery, {"query": question})
+        for hit in search([base], asked.query, limit=asked.limit):
+            passage = hit.passage
+            hits.append((passage, _url_of(base, passage), _marked(passage.text, question)))
+    return render_detail(
+        request,
+        actor,
+        base,
+        page=list_documents(base, query),
+        query=query,
+        question=question,
+        hits=hits,
+        extensions=",".join(FORMATS),
+        max_megabytes=MAX_UPLOAD // MEGABYTE,
+    )
+
+
+def _url_of(base: KnowledgeBase, passage: Passage) -> str:
+    return reverse(
+        "knowledge:document",
+        args=[base.project_id, base.id, passage.document_id],
+        query={"page": (passage.number - 1) // PASSAGES_SHOWN + 1},
+        fragment=f"passage-{passage.number}",
+    )
+
+
+def _marked(text: str, question: str) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether the question has it. Short words would be noise."""
+
+    def terms(words: list[str]) -> set[str]:
+        return {term for word in words for term in terms_of(word)}
+
+    telling = [word for word in words_in(question) if len(word) >= SHORTEST_MARKED]
+    asked = terms([word for word in telling if word not in ASKING_WORDS])
+    return [(piece, bool(asked & terms(words_in(piece)))) for piece in re.split(r"(\w+)", text)]
+
+
+@require_POST
+@project_page(Permission.EDIT)
+def upload(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    """The page's script sends one file a request, so that each has a state of its own."""
+    base = get_resource(KnowledgeBase, actor.project, id)
+    require_live(base)
+    sources = read_files(request.FILES.getlist("files"))
+    documents = actions.put_documents(actor=actor, id=id, sources=sources)
+    if is_htmx(request):
+        template = "resources/knowledge/detail.html#uploaded"
+        return render_page(request, template, {"document": documents[0]})
+    return redirect(base)
+
+
+@project_page(Permission.EDIT)
+def add_text(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    base = get_resource(KnowledgeBase, actor.project, id)
+    require_live(base)
+    form = TextForm(posted(request))
+
+    def write() -> KnowledgeBase:
+        body = parse(DocumentRequest, form.cleaned_data)
+        actions.put_documents(actor=actor, id=id, sources=[source_of(body.name, body.text)])
+        return base
+
+    return form_page(request, actor, base, form, write, heading="Add text")
+
+
+@project_page(Permission.READ_RESOURCES)
+def document(request: HttpRequest, actor: Actor, id: str, document_id: str) -> HttpResponse:
+    base = get_resource(KnowledgeBase, actor.project, id)
+    found = get_document(base, document_id)
+    passages = Paginator(found.passages.defer("terms").order_by("number"), PASSAGES_SHOWN)
+    context = {
+        "base": base,
+        "document": found,
+        "passages": passages.get_page(request.GET.get("page")),
+        "may_edit": actor.may(Permission.EDIT) and not base.archived_at,
+    }
+    return render_page(request, "resources/knowledge/document.html", context)
+
+
+@require_POST
+@project_page(Permission.EDIT)
+def delete_document(request: HttpRequest, actor: Actor, id: str, document_id: str) -> HttpResponse:
+    deleted = actions.delete_document(actor=actor, id=id, document_id=document_id)
+    messages.success(request, f"Deleted “{deleted}”.")
+    return redirect(deleted.base)
+
+
+app_name = "knowledge"
+urlpatterns = [
+    *common_urls(KnowledgeBase),
+    path("new", edit, name="new"),
+    path("<str:id>", detail, name="detail"),
+    path("<str:id>/edit", edit, name="edit"),
+    path("<str:id>/upload", upload, name="upload"),
+    path("<str:id>/documents/new", add_text, name="add_text"),
+    path("<str:id>/documents/<str:document_id>", document, name="document"),
+    path("<str:id>/documents/<str:document_id>/delete", delete_document, name="delete_document"),
+]

@@ -1,0 +1,131 @@
+"""From uploaded files to their text. It is all done before anything is saved."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from bs4 import UnicodeDammit
+from django.core.files import File
+
+from agents.resources.knowledge import chunking, converter, limits
+from agents.resources.knowledge.converter import Unreadable
+from agents.resources.knowledge.models import Document
+from console.api.bodies import MAX_UPLOAD, MEGABYTE
+from console.errors import Invalid, RateLimited, TooLarge, Unprocessable
+from console.text import storable
+
+Format = Document.Format
+FORMATS = {
+    ".md": Format.MARKDOWN,
+    ".markdown": Format.MARKDOWN,
+    ".mdx": Format.MARKDOWN,
+    ".txt": Format.TEXT,
+    ".text": Format.TEXT,
+    ".html": Format.HTML,
+    ".htm": Format.HTML,
+    ".pdf": Format.PDF,
+}
+LINE_END = re.compile(r"\r?\r\n|\r")
+
+# Uploads that come together take turns, so that their converters' memory doesn't add up.
+_converters = threading.BoundedSemaphore(2)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    format: Format
+    text: str
+
+    def chunks(self) -> Iterator[chunking.Chunk]:
+        if self.format == Format.PDF:
+            return chunking.chunks_of_pages(self.text)
+        return chunking.chunks_of_markdown(self.text)
+
+
+def source_of(name: str, text: str, format: Format = Format.MARKDOWN) -> Source:
+    """Names and text are stored in one spelling, whichever system wrote them."""
+    text = LINE_END.sub("\n", storable(text).removeprefix("\ufeff"))
+    name, text = (unicodedata.normalize("NFC", each) for each in (storable(name).strip(), text))
+    if not text.strip():
+        raise refusal(name, "has no text.")
+    if len(text) > limits.MAX_CHARACTERS:
+        raise refusal(name, limits.TOO_LONG)
+    return Source(name, format, text)
+
+
+def read_files(files: Sequence["File[Any]"]) -> list[Source]:
+    if not 1 <= len(files) <= limits.MAX_FILES:
+        raise Invalid({"files": f"Send between 1 and {limits.MAX_FILES} files."})
+    if sum(file.size for file in files) > MAX_UPLOAD:
+        raise TooLarge(f"Upload at most {MAX_UPLOAD // MEGABYTE} MB at once.")
+    deadline = time.monotonic() + limits.CONVERSION_SECONDS
+    sources = []
+    for file in files:
+        name = file.name or ""
+        try:
+            format = _format_of(name)
+            sources.append(source_of(name, _text_of(file.read(), format, deadline), format))
+        except Unreadable as reason:
+            raise refusal(name, str(reason)) from None
+        if sum(len(source.text) for source in sources) > limits.MAX_CHARACTERS:
+            limit = f"{limits.MAX_CHARACTERS:,} characters of text"
+            raise Invalid({"files": f"Together they have over {limit}. Send fewer at once."})
+    return sources
+
+
+def refusal(name: str, reason: str) -> Unprocessable:
+    name = storable(name)
+    return Unprocessable("document.unreadable", f"“{name}” {reason}", field="files", name=name)
+
+
+def _format_of(name: str) -> Format:
+    if format := FORMATS.get(PurePath(name).suffix.lower() or ".txt"):
+        return format
+    raise Unreadable("isn't a kind of file that can be read. Save it as .md, .txt, .html or .pdf.")
+
+
+def _text_of(content: bytes, format: Format, deadline: float) -> str:
+    if format == Format.PDF:
+        return convert(content, format, deadline)
+    is_html = format == Format.HTML
+    if is_html and len(content) > limits.MAX_HTML_BYTES:
+        raise Unreadable(f"is over {limits.MAX_HTML_BYTES // MEGABYTE} MB of HTML. Split it.")
+    expected = ["utf-8"] if is_html else ["utf-8", "windows-1252"]  # HTML names its own.
+    text = UnicodeDammit(content, user_encodings=expected, is_html=is_html, smart_quotes_to=None)
+    if "\0" in (decoded := text.unicode_markup or ""):
+        raise Unreadable("isn't text. Save it as UTF-8.")
+    return convert(storable(decoded).encode(), format, deadline) if is_html else decoded
+
+
+def convert(content: bytes, format: Format, deadline: float) -> str:
+    """In a process of its own, with limits on time and memory and none of our settings."""
+    if not _converters.acquire(timeout=max(deadline - time.monotonic(), 0) / 2):
+        raise RateLimited("Other files are being read. Try again shortly.", retry_after=10)
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", converter.__name__, format.value],
+            input=content,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={"PYTHONPATH": os.pathsep.join(sys.path)},
+            timeout=deadline - time.monotonic(),
+        )
+    except subprocess.TimeoutExpired:
+        limit = f"{limits.CONVERSION_SECONDS} seconds"
+        raise Unreadable(f"wasn't read within {limit}. Split it, or send it alone.") from None
+    finally:
+        _converters.release()
+    if done.returncode == converter.REFUSED:
+        raise Unreadable(done.stdout.decode())
+    if done.returncode:
+        raise Unreadable("is too complex to read. Split it, or export it again.")
+    return done.stdout.decode()
