@@ -32,11 +32,9 @@ def delegation_tool_name(role: str) -> str:
 
 def is_reserved(name: str) -> bool:
     """Whether a tool of another origin could have this name."""
-    of_resources = {"skill_read", "knowledge_search"}
-    of_resources |= {f"memory_{verb}" for verb in ("list", "read", "write", "delete")}
-    return (
-        name in {*BUILT_IN_TOOLS, *of_resources} or "__" in name or name.startswith("delegate_to_")
-    )
+    of_resources = {"skill_read", "knowledge_search", *memory_tool_names(["read-write"])}
+    is_named = name in BUILT_IN_TOOLS or name in of_resources
+    return is_named or "__" in name or name.startswith("delegate_to_")
 
 
 def default_permission(tool: str, origin: ToolOrigin) -> ToolPermission:
