@@ -61,7 +61,9 @@ def real_sentences() -> list[str]:
         sentence
         for path in sorted(files)
         for docstring in re.findall(r'"""(.*?)"""', path.read_text(errors="replace"), re.DOTALL)
-        for sentence in re.findall(r"\b[A-Z][a-z][\w ,;'()-]{25,240}\.", " ".join(docstring.split()))
+        for sentence in re.findall(
+            r"\b[A-Z][a-z][\w ,;'()-]{25,240}\.", " ".join(docstring.split())
+        )
     )
     return list(dict.fromkeys(sentences))
 

@@ -26,6 +26,7 @@ VALID_INPUT = {
     "agents/*/versions/*/restore": {"version": 2},
     "agents/*/mcp-servers/*/headers": {"headers": {"X-Key": "new"}},
     "agents/*/labels/*/as-of": {"at": "2100-01-01T00:00:00Z"},
+    "knowledge-bases/*/search": {"query": "Hello"},
     "sessions/*/messages": {"text": "Hello"},
     "sessions/*/confirmations": {"toolCallId": "call_1", "result": "allow"},
     "executions/*/retry": {"input": "Again"},

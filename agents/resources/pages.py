@@ -16,6 +16,7 @@ from agents.resources.base import Resource
 from agents.resources.catalog import kinds
 from agents.resources.defaults.lookup import account_defaults
 from agents.resources.queries import ResourceQuery, get_resource, list_resources
+from agents.resources.stale_forms import refuse_if_stale, stored_digests
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
@@ -74,6 +75,7 @@ def form_page(
     **context: Any,
 ) -> HttpResponse:
     """Call `write` once the form is valid. For a create, `resource` is an unsaved one."""
+    refuse_if_stale(form)
     if form.is_valid():
         try:
             saved = write()
@@ -86,6 +88,7 @@ def form_page(
             messages.success(request, f"Saved “{saved}”.")
             return redirect(saved)
     context |= {"form": form, "resource": None if resource._state.adding else resource}
+    context["opened"] = stored_digests(form)
     return render_page(request, template, about_kind(type(resource), actor) | context)
 
 

@@ -6,6 +6,7 @@ from django.urls import path
 from agents.resources.defaults.actions import set_defaults
 from agents.resources.defaults.forms import DefaultsForm
 from agents.resources.defaults.lookup import account_defaults
+from agents.resources.stale_forms import refuse_if_stale, stored_digests
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
@@ -19,12 +20,14 @@ def edit(request: HttpRequest, actor: Actor) -> HttpResponse:
         actor.require(Permission.ADMINISTER)
     current = account_defaults(actor.project.id)
     form = DefaultsForm(posted(request), actor.project, current, inherit="No default")
+    refuse_if_stale(form)
     if form.is_valid():
         with refusals_on(form):
             set_defaults(actor=actor, defaults=form.value())
             messages.success(request, "Saved the account defaults.")
             return redirect("defaults:edit", actor.project.id)
-    return render_page(request, "resources/defaults/edit.html", {"form": form})
+    context = {"form": form, "opened": stored_digests(form)}
+    return render_page(request, "resources/defaults/edit.html", context)
 
 
 app_name = "defaults"

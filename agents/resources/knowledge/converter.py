@@ -47,9 +47,12 @@ def pdf_text(content: bytes) -> str:
 
 
 def html_text(content: bytes) -> str:
+    from bs4 import UnicodeDammit
+
     from console.html_text import html_to_markdown
 
-    return html_to_markdown(content.decode())
+    page = UnicodeDammit(content, user_encodings=["utf-8"], is_html=True)
+    return html_to_markdown(page.unicode_markup or "")
 
 
 def main(format: str) -> int:

@@ -1,5 +1,6 @@
 """From uploaded files to their text. It is all done before anything is saved."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -12,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from bs4 import UnicodeDammit
 from django.core.files import File
 
 from agents.resources.knowledge import chunking, converter, limits
@@ -96,14 +96,14 @@ def _format_of(name: str) -> Format:
 def _text_of(content: bytes, format: Format, deadline: float) -> str:
     if format == Format.PDF:
         return convert(content, format, deadline)
-    is_html = format == Format.HTML
-    if is_html and len(content) > limits.MAX_HTML_BYTES:
-        raise Unreadable(f"is over {limits.MAX_HTML_BYTES // MEGABYTE} MB of HTML. Split it.")
-    expected = ["utf-8"] if is_html else ["utf-8", "windows-1252"]  # HTML names its own.
-    text = UnicodeDammit(content, user_encodings=expected, is_html=is_html, smart_quotes_to=None)
-    if "\0" in (decoded := text.unicode_markup or ""):
-        raise Unreadable("isn't text. Save it as UTF-8.")
-    return convert(storable(decoded).encode(), format, deadline) if is_html else decoded
+    if format == Format.HTML:
+        if len(content) > limits.MAX_HTML_BYTES:
+            raise Unreadable(f"is over {limits.MAX_HTML_BYTES // MEGABYTE} MB of HTML. Split it.")
+        return convert(content, format, deadline)
+    with contextlib.suppress(UnicodeDecodeError):
+        if b"\0" not in content:
+            return content.decode()
+    raise Unreadable("isn't UTF-8 text. Save it as UTF-8.")
 
 
 def convert(content: bytes, format: Format, deadline: float) -> str:

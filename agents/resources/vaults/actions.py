@@ -15,6 +15,7 @@ from agents.resources.vaults.shapes import (
 from console.access.actor import Actor
 from console.errors import Invalid, Unprocessable
 from console.sealing import Place
+from console.urls_text import MAX_HEADERS
 
 
 @transaction.atomic
@@ -89,6 +90,8 @@ def _seal(
     kept = {name.lower() for name in keep}
     wiped = place.wipe(name for name in place.names() if name.lower() not in kept)
     place.seal(write.values or {}, by=actor.name)
+    if keep and len(place.names()) > MAX_HEADERS:
+        raise Invalid({field: f"A credential has at most {MAX_HEADERS} headers."})
     return bool(wiped or write.values)
 
 

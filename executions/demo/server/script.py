@@ -4,6 +4,9 @@ import json
 import re
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
+
+from executions.demo import handbook
 
 NO_RULE = (
     "I am a scripted model, and I have no rule for that. Ask the Order helper “Where is order "
@@ -69,6 +72,42 @@ def _delegate(turn: Turn) -> Reply | None:
     return "\n\n".join(re.sub(r"^Background task .*\n", "", answer) for answer in answers)
 
 
+def _remember(turn: Turn) -> Reply | None:
+    if "memory_write" not in turn.tools or not turn.mentions("remember"):
+        return None
+    path = f"notes/{crc32(turn.question.encode()):08x}.md"
+    if not turn.results:
+        return {"memory_write": {"store": handbook.STORE, "path": path, "text": turn.question}}
+    return f"I wrote that to {path}, in {handbook.STORE}. {turn.results[-1]}"
+
+
+def _apologise(turn: Turn) -> Reply | None:
+    if "skill_read" not in turn.tools or not turn.mentions("complain"):
+        return None
+    if not turn.results:
+        return {"skill_read": {"name": handbook.SKILL, "path": handbook.EXAMPLE_PATH}}
+    return turn.results[-1]
+
+
+def _check_stock(turn: Turn) -> Reply | None:
+    if "check_stock" not in turn.tools or not turn.mentions("stock"):
+        return None
+    if not turn.results:
+        model = re.search("Compact|Classic|Colossus", turn.question, re.IGNORECASE)
+        return {"check_stock": {"model": model[0] if model else ""}}
+    counts = re.findall(r'"([^"]+)":(\d+)', turn.results[-1])
+    return " ".join(f"{model}: {count} in stock." for model, count in counts) or turn.results[-1]
+
+
+def _look_it_up(turn: Turn) -> Reply | None:
+    if "knowledge_search" not in turn.tools or not turn.mentions("how |clean|dry|garantia"):
+        return None
+    if not turn.results:
+        return {"knowledge_search": {"query": turn.question}}
+    best = re.match(r"\[1\] (.*)\n(.*)", turn.results[-1])
+    return f"{best[2]}\n\nFrom {best[1]}." if best else "The handbook has nothing on that."
+
+
 def _handle_order(turn: Turn) -> Reply | None:
     if "shop__look_up_order" not in turn.tools or not turn.order:
         return None
@@ -89,4 +128,14 @@ def _explain_policy(turn: Turn) -> Reply | None:
     return POLICY if turn.mentions("return|refund|policy|faulty") else None
 
 
-RULES = [_triage, _summarise, _delegate, _handle_order, _explain_policy]
+RULES = [
+    _triage,
+    _summarise,
+    _delegate,
+    _remember,
+    _apologise,
+    _check_stock,
+    _handle_order,
+    _explain_policy,
+    _look_it_up,
+]

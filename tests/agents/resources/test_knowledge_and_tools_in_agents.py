@@ -43,7 +43,7 @@ def test_it_is_picked_in_the_editor_and_its_tool_gets_a_permission(
     assert editor.shown.select_one(f'input[type=checkbox][value="{id}"]')
 
     editor.fill({path[1:].replace("-", "_"): [id]})
-    assert editor.send("section-permissions").shown.select(f'[name="permit:{tool}"]')
+    assert editor.send("hints", action="hints").shown.select(f'[name="permit:{tool}"]')
     editor.fill({f"permit:{tool}": "always_ask"})
     editor.publish()
 

@@ -7,6 +7,7 @@ from tests.peers.mcp import mcp_server
 from tests.peers.model import ScriptedModel
 from tests.peers.server import serve
 from tests.plugins.browser import assert_accessible
+from tests.plugins.editor import fields_in, parse_html
 
 KEY = "sk-typed-once"
 ORIGIN = "https://api.example.com"
@@ -46,6 +47,63 @@ def test_a_resource_is_created_found_and_archived(signed_in, home, path):
     owner.post(f"{one}/archive")
     assert one not in owner.get(listing).text
     assert owner.get(f"{one}/edit").status_code == 409
+
+
+def form_in(response):
+    return fields_in(parse_html(response).select_one("form:has([name=opened])"))
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "theirs", "label"),
+    [
+        ("environments", {}, {"variables": {"city": "Porto"}}, "Variables"),
+        ("tool-servers", {"url": ORIGIN}, {"headers": {"X-Key": KEY}}, "Headers"),
+        ("serverless-tools", {"url": ORIGIN}, {"url": f"{ORIGIN}/new"}, "URL"),
+        ("providers", {"kind": "openai", "baseUrl": ORIGIN}, {"models": [{"id": "a"}]}, "Models"),
+    ],
+)
+def test_a_newer_edit_is_only_replaced_on_purpose(signed_in, home, api, path, body, theirs, label):
+    one = f"/{path}/{api.post(f'/{path}', {'name': 'first'} | body, 201)['id']}"
+    owner, address = signed_in(), f"{home}{one}/edit"
+    mine = form_in(owner.get(address)) | {"name": "mine"}
+    newer = api.patch(one, theirs)
+
+    refused = owner.post(address, mine)
+
+    assert f"someone changed “{label}” after" in refused.text
+    assert api.get(one) == newer
+    saved(owner, address, form_in(refused))
+    assert api.get(one)["name"] == "mine"
+
+
+def test_a_newer_change_of_the_account_defaults_is_not_undone(signed_in, home, api):
+    owner = signed_in()
+    mine = form_in(owner.get(f"{home}/defaults/"))
+    api.put("/defaults", {"vaultIds": []})
+    assert "someone changed “Vaults”" in owner.post(f"{home}/defaults/", mine).text
+    assert api.get("/defaults")["vaultIds"] == []
+
+
+def test_a_change_that_the_form_doesnt_hold_is_no_conflict(signed_in, home, api):
+    one = f"/memory-stores/{api.post('/memory-stores', {'name': 'Notes'}, 201)['id']}"
+    owner = signed_in()
+    mine = form_in(owner.get(f"{home}{one}/edit")) | {"name": "Mine"}
+    api.request("PUT", f"{one}/files/a.md", {"text": "New"})
+    assert api.get(one)["fileCount"] == 1
+    saved(owner, f"{home}{one}/edit", mine)
+
+
+def test_kept_headers_count_towards_a_credentials_limit(signed_in, home, api):
+    headers = {f"X-{number}": KEY for number in range(32)}
+    credentials = [{"origin": ORIGIN, "headers": headers}]
+    vault = api.post("/vaults", {"name": "Keys", "credentials": credentials}, 201)
+    kept = [{"name": name, "value": ""} for name in headers]
+    data = rows("headers", *kept, {"name": "X-More", "value": KEY})
+
+    refused = signed_in().post(f"{home}/vaults/{vault['id']}/headers?origin={ORIGIN}", data)
+
+    assert "at most 32 headers" in refused.text
+    assert api.get(f"/vaults/{vault['id']}") == vault
 
 
 def test_an_untouched_variable_keeps_its_line_ends(signed_in, home, api):

@@ -98,3 +98,17 @@ def test_a_rename_cant_drop_the_confirmation_of_any_version(api):
     api.update_agent(agent, toolPermissions={})
     assert api.refused("PATCH", path, {"name": "price"})["code"] == "serverless_tool.name_in_use"
     assert api.patch(path, {"name": "quote", "description": "New"})["description"] == "New"
+
+
+def test_the_console_shows_the_secret_once_and_sends_a_test_call(project, signed_in, function):
+    editor = signed_in("editor")
+    typed = {"name": "quote", "url": function.url, "input_schema": json.dumps(SCHEMA)}
+    created = editor.post(f"/p/{project.id}/serverless-tools/new", typed)
+    secret, one = created.context["secret"], created.context["tool"].get_absolute_url()
+    assert secret in created.text
+    assert secret not in editor.get(one).text
+
+    assert "line 1" in editor.post(f"{one}/test", {"arguments": "{"}).text
+    assert "answered HTTP 200" in editor.post(f"{one}/test", {"arguments": '{"answer": 1}'}).text
+    [request] = function.requests
+    assert verify(secret, request.headers, request.body)

@@ -74,6 +74,22 @@ def finish_what_waits(api):
     assert api.last_words(refund).endswith("The sample orders are 1017, 1023, 1042.")
 
 
+def use_the_equipment(api):
+    (helper,) = [row for row in api.rows("/agents") if row["name"] == "Order helper"]
+    answers = {
+        "How do I clean it?": "mild soap",
+        "I want to complain": "you got wet",
+        "Remember that I like green": "Saved.",
+        "Is the Colossus in stock?": "Picnic Colossus: 7 in stock.",
+    }
+    sessions = {
+        answer: api.call("POST", "/sessions", json={"agentId": helper["id"], "message": message})
+        for message, answer in answers.items()
+    }
+    for answer, session in sessions.items():
+        assert answer in api.last_words(session)
+
+
 def test_the_demo_does_its_work_once_and_outlives_a_restart():
     with new_installation() as installation:
         with installation.start("--demo") as running:
@@ -86,5 +102,6 @@ def test_the_demo_does_its_work_once_and_outlives_a_restart():
         with installation.start() as running:
             assert Api(running, key).inventory() == inventory
             finish_what_waits(Api(running, key))
+            use_the_equipment(Api(running, key))
             audit = installation.run("verify-audit")
             assert audit.returncode == 0, audit.stdout + audit.stderr

@@ -31,8 +31,6 @@ def test_files_of_every_format_are_read_and_found_with_their_source(base):
     "content",
     [
         NOTE.encode("utf-8-sig"),
-        NOTE.encode("utf-16"),
-        NOTE.encode("cp1252"),
         NOTE.replace("\n", "\r\n").encode(),
         NOTE.replace("\n", "\r").encode(),
         unicodedata.normalize("NFD", NOTE).encode(),
@@ -54,7 +52,8 @@ def test_text_reads_the_same_however_it_was_saved(base, content):
         ("big.html", lambda: b"x" * (limits.MAX_HTML_BYTES + 1), "over 5 MB"),
         ("long.txt", lambda: b"x" * (limits.MAX_CHARACTERS + 1), "2,000,000 characters"),
         ("choppy.md", lambda: b"# a\nb\n" * 10_001, "10,000 passages"),
-        ("image.txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\r", "isn't text"),
+        ("image.txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\r", "isn't UTF-8 text"),
+        ("legacy.txt", lambda: "Przesyłka".encode("cp1250"), "Save it as UTF-8"),
         ("report.docx", lambda: b"PK", "Save it as"),
         ("empty.md", lambda: b"", "has no text"),
         ("good.md", lambda: b"Again", "Two files"),
