@@ -12,7 +12,15 @@ from console.local.home import data_folder, make_data_folder
 from console.local.postgres import PrivateDatabase
 
 HELP_OPTIONS = {"-h", "--help"}
-NEED_NO_DATABASE = {"check", "diffsettings", "findstatic", "help", "version", "--version"}
+NEED_NO_DATABASE = {
+    "check",
+    "diffsettings",
+    "findstatic",
+    "help",
+    "openapi",
+    "version",
+    "--version",
+}
 MAY_CREATE_THE_DATABASE = {"migrate", "restore_backup"}
 
 

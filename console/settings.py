@@ -120,6 +120,27 @@ API_WEBHOOKS = {
     "executionFinished": "executions.api.responses.AgentExecutionCallbackPayload",
     "runFinished": "executions.runs.responses.AgentRunCallbackPayload",
 }
+API_EVENTS = [
+    "executions.engine.events.SessionStatusEvent",
+    "executions.engine.events.SessionStepEvent",
+    "executions.engine.events.SessionTextEvent",
+]
+# A schema is named after its class, unless that name is clear only beside its own module.
+API_SCHEMA_NAMES = {
+    "Browser": "AgentBrowser",
+    "Budget": "DelegationBudget",
+    "Defaults": "SessionDefaults",
+    "DeliveryStatus": "CallbackDeliveryStatus",
+    "Multiagent": "AgentMultiagent",
+    "NodeRole": "AgentRunNodeRole",
+    "NodeState": "AgentRunNodeStatus",
+    "Origin": "VersionOriginType",
+    "RequestStatus": "LabelRequestStatus",
+    "Retention": "AgentExecutionRetentionPolicy",
+    "SkillSave": "SkillSaveRequest",
+    "Status": "AgentExecutionResultStatus",
+    "Viewport": "BrowserViewport",
+}
 API_ROUTERS = [
     "agents.api.routes.router",
     "agents.labels.api.router",

@@ -4,9 +4,36 @@ from typing import Literal
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
-from executions.models import Confirmation, Event, Execution, Session, Step
+from console.shapes import Output
+from executions.models import Confirmation, Event, Execution, Session, Status, Step
 
 SessionStatus = Literal["idle", "running", "requires_action", "archived"]
+
+
+class SessionStatusEvent(Output):
+    """The data of a `status` event."""
+
+    status: SessionStatus
+    execution_id: str | None
+    result_status: Status | None
+
+
+class SessionStepEvent(Output):
+    """The data of a `step` event, sent when a step starts and when it settles."""
+
+    execution_id: str
+    number: int
+    type: Step.Type
+    status: Step.Status
+    name: str
+
+
+class SessionTextEvent(Output):
+    """The data of a `text` event: the next piece of a step's text."""
+
+    execution_id: str
+    number: int
+    text: str
 
 
 def pending_confirmations(session: str | OuterRef) -> QuerySet[Confirmation]:
@@ -27,11 +54,11 @@ SESSION_STATUS = Case(
 
 
 def announce(session_id: str, status: SessionStatus, execution: Execution | None = None) -> None:
-    data = {
-        "status": status,
-        "executionId": execution and execution.id,
-        "resultStatus": execution and execution.status,
-    }
+    data = SessionStatusEvent(
+        status=status,
+        execution_id=execution.id if execution else None,
+        result_status=Status(execution.status) if execution else None,
+    ).model_dump(mode="json")
     Event.objects.create(session_id=session_id, type=Event.Type.STATUS, data=data)
 
 
@@ -43,20 +70,20 @@ def announce_status(execution: Execution) -> None:
 
 
 def announce_step(execution: Execution, step: Step) -> None:
-    facts = {"number": step.number, "type": step.type, "status": step.status, "name": step.name}
-    _emit(execution, Event.Type.STEP, facts)
+    _emit(execution, Event.Type.STEP, SessionStepEvent.model_validate(step))
 
 
 def announce_text(execution: Execution, step: Step, text: str) -> None:
     if text:
-        _emit(execution, Event.Type.TEXT, {"number": step.number, "text": text})
+        piece = SessionTextEvent(execution_id=execution.id, number=step.number, text=text)
+        _emit(execution, Event.Type.TEXT, piece)
 
 
-def _emit(execution: Execution, type: Event.Type, data: dict[str, object]) -> None:
+def _emit(execution: Execution, type: Event.Type, data: Output) -> None:
     if execution.session_id:
         Event.objects.create(
             session_id=execution.session_id,
             execution=execution,
             type=type,
-            data={"executionId": execution.id} | data,
+            data=data.model_dump(mode="json"),
         )

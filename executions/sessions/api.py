@@ -96,6 +96,7 @@ def stream_session_events(
     session_id: str,
     after: Annotated[int, Header(alias="Last-Event-ID", ge=0)] = 0,
 ) -> EventStream:
-    """`status`, `step` and `text` events. When the stream ends, reconnect with the last id."""
+    """`status`, `step` and `text` events, whose data is a `SessionStatusEvent`, `SessionStepEvent`
+    or `SessionTextEvent`. When the stream ends, reconnect with the last id."""
     session = queries.get_session(request.auth, session_id)
     return EventStream(session, after=after, with_content=_sees_content(request))

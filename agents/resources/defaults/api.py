@@ -14,6 +14,6 @@ def get_defaults(request: ApiRequest) -> Defaults:
 
 
 @router.put("/defaults", auth=ADMINISTER, response=Defaults)
-def put_defaults(request: ApiRequest, body: Defaults) -> Defaults:
+def replace_defaults(request: ApiRequest, body: Defaults) -> Defaults:
     """Replaces them whole. `{}` clears them."""
     return set_defaults(actor=request.auth, defaults=body)
