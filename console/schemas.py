@@ -17,6 +17,8 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from console.patterns import compile_pattern
+
 MAX_DEPTH = 64
 MAX_MISMATCHES = 10
 MAX_SENTENCE = 300
@@ -28,7 +30,7 @@ _deadline: ContextVar[float] = ContextVar("deadline")
 # Patterns are judged by the engine that runs them: `re` refuses JavaScript's \p{L}.
 _formats = FormatChecker(formats=())
 _formats.checks("regex", raises=regex.error)(
-    lambda pattern: not isinstance(pattern, str) or bool(regex.compile(pattern))
+    lambda pattern: not isinstance(pattern, str) or bool(compile_pattern(pattern))
 )
 
 
@@ -69,11 +71,16 @@ def mismatches(schema: Any, value: Any) -> list[str]:
     A broken schema finds nothing wrong, since no value could put it right.
     """
     try:
-        return [_sentence(error) for error in _errors(schema, value)]
+        return strict_mismatches(schema, value)
     except TimeoutError:
         return ["Checking the value against the schema took too long. Send a simpler value."]
     except Exception:  # jsonschema raises whatever a malformed keyword happens to cause.
         return []
+
+
+def strict_mismatches(schema: Any, value: Any) -> list[str]:
+    """As `mismatches`, but a check that can't finish raises, with TimeoutError if it is slow."""
+    return [_sentence(error) for error in _errors(schema, value)]
 
 
 def parse_json_reply(text: str) -> Any:
@@ -199,7 +206,7 @@ def _pattern_properties(
 
 
 def _matches(pattern: str, text: str) -> bool:
-    return bool(regex.search(pattern, text, timeout=_seconds_left()))
+    return bool(compile_pattern(pattern).search(text, timeout=_seconds_left()))
 
 
 def _seconds_left() -> float:

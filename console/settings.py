@@ -84,6 +84,7 @@ INSTALLED_APPS = [
     "executions",
     "executions.callbacks",
     "executions.demo",
+    "executions.experiments",
     "executions.overview",
     "executions.policy",
     "executions.profiles",
@@ -148,6 +149,7 @@ API_ROUTERS = [
     "executions.api.routes.router",
     "executions.profiles.api.router",
     "executions.runs.api.router",
+    "executions.experiments.api.router",
     "executions.callbacks.api.router",
     "executions.policy.api.router",
     "agents.resources.defaults.api.router",
@@ -168,6 +170,7 @@ API_ROUTERS = [
 TASK_MODULES = [
     "executions.engine.tasks",
     "executions.callbacks.tasks",
+    "executions.experiments.tasks",
     "executions.overview.tasks",
     "executions.policy.tasks",
     "executions.runs.tasks",

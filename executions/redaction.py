@@ -1,7 +1,11 @@
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from executions.models import Content, Event, Execution
+
+# Sent with the executions' `ids`, in the same transaction, for whoever keeps a copy to erase it.
+content_erased = Signal()
 
 
 def erase_content(executions: QuerySet[Execution]) -> int:
@@ -15,4 +19,8 @@ def erase_content(executions: QuerySet[Execution]) -> int:
         executions = Execution.objects.filter(parent__in=generation)
     Content.objects.filter(execution__in=ids).delete()
     Event.objects.filter(execution__in=ids).delete()
-    return Execution.objects.filter(id__in=ids, redacted_at=None).update(redacted_at=timezone.now())
+    count = Execution.objects.filter(id__in=ids, redacted_at=None).update(
+        redacted_at=timezone.now()
+    )
+    content_erased.send(Execution, ids=ids)
+    return count

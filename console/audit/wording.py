@@ -6,6 +6,7 @@ from console.audit.models import Entry
 
 PHRASES = {
     "agent.updated": "Published a new version of",
+    "experiment.cases_added": "Added cases to experiment",
     "invitation.created": "Invited",
     "invitation.revoked": "Revoked the invitation of",
     "key.created": "Created a key for",

@@ -45,6 +45,7 @@ def _spawn(journal: Journal, entry: RosterEntry, task: str) -> Execution:
     setup.model = entry.model or setup.model
     setup.attended = inherited.attended and entry.mode == "background"
     setup.readonly = inherited.readonly or entry.readonly
+    setup.scratch_memory = inherited.scratch_memory
     setup.max_delegations = inherited.max_delegations
     session = Session.objects.create(
         project_id=parent.project_id,

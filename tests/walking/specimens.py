@@ -65,5 +65,6 @@ def creation_bodies(agent, url):
         "providers": {"name": "test", "kind": "openai", "baseUrl": url, "apiKey": "sealed-key"},
         "sessions": {"agentId": agent},
         "executions": DEFINITION | {"input": "Hello", "dispatch": False},
+        "experiments": {"name": "Cheaper", "variants": [{"agentId": agent}] * 2},
         "runs": {"strategy": "sequential", "input": "Hi", "agents": [DEFINITION | {"key": "a"}]},
     }

@@ -1,0 +1,70 @@
+"""Case files, as people save them: all of their cases, or the rows that are wrong and why."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from bs4 import UnicodeDammit
+from django.core.files import File
+
+from console.errors import Unprocessable
+from executions.experiments.case_files.lines import json_records
+from executions.experiments.case_files.records import (
+    Unreadable,
+    case_of,
+    ignored_columns,
+)
+from executions.experiments.case_files.tables import csv_records
+from executions.experiments.requests import MAX_CASES, ExperimentCaseRequest
+
+MAX_MEGABYTES = 5
+MAX_PROBLEMS = 10
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class CaseFile:
+    cases: list[ExperimentCaseRequest]
+    warnings: list[str]
+
+
+def read_cases(file: "File[Any]") -> CaseFile:
+    try:
+        return _read(file)
+    except Unreadable as error:
+        message = f"{error} Nothing was imported."
+        raise Unprocessable("experiment.invalid_file", message, field="file") from None
+
+
+def _read(file: "File[Any]") -> CaseFile:
+    if file.size > MAX_MEGABYTES * 1024 * 1024:
+        raise Unreadable(f"The file is over {MAX_MEGABYTES} MB.")
+    if (data := file.read()).startswith(WORKBOOKS):
+        raise Unreadable("This is a workbook. Save the sheet as “CSV UTF-8”.")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    is_json = (file.name or "").lower().endswith(("json", "jsonl")) or text.lstrip()[:1] == "{"
+    records = list(islice((json_records if is_json else csv_records)(text), MAX_CASES + 1))
+    if not records:
+        raise Unreadable("The file has no cases.")
+    if len(records) > MAX_CASES:
+        raise Unreadable(f"{records[-1].place}: an experiment takes at most {MAX_CASES} cases.")
+
+    warnings = []
+    if ignored := ignored_columns(records):
+        warnings.append(f"Left out, as neither an input nor a check: {', '.join(ignored[:10])}.")
+    if not (decoded.original_encoding or "").startswith("utf"):
+        warnings.append(
+            f"The file isn't UTF-8, and was read as {decoded.original_encoding}. "
+            "If letters look wrong, save it as “CSV UTF-8”."
+        )
+    cases, problems = [], []
+    for record in records:
+        try:
+            cases.append(case_of(record))
+        except Unreadable as problem:
+            problems.append(str(problem))
+    if problems:
+        more = len(problems) - MAX_PROBLEMS
+        raise Unreadable(" ".join(problems[:MAX_PROBLEMS] + [f"And {more} more."] * (more > 0)))
+    return CaseFile(cases, warnings)

@@ -1,0 +1,90 @@
+"""From a finished execution to its result's outcome. Any of these steps may be repeated."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from executions.content import exchange_of
+from executions.engine.tree import lock_tree
+from executions.experiments import judging
+from executions.experiments.checks import CHECKS, Answer, Finding, run_check
+from executions.experiments.models import ExperimentOutcome, Result, Verdict
+from executions.experiments.progress import advance, close, execute, with_subagents
+from executions.models import Execution, Status, Step
+
+
+@dataclass(frozen=True)
+class Paper:
+    """All that marking takes, so that it holds neither a connection nor a lock."""
+
+    result_id: int
+    checks: list[dict[str, Any]]
+    answer: Answer
+
+    def mark(self) -> list[Finding]:
+        return [
+            run_check(check, self.answer) if check["type"] in CHECKS else Finding(None)
+            for check in self.checks
+        ]
+
+
+def paper_of(execution_id: str) -> Paper | None:
+    """For a result's execution or for one of its judges; None if the result is closed."""
+    judged = Verdict.objects.filter(judge=execution_id).values_list("result", flat=True).first()
+    running = Result.objects.filter(outcome=ExperimentOutcome.RUNNING)
+    result = running.filter(Q(id=judged) if judged else Q(execution=execution_id)).first()
+    if result is None or result.execution is None:
+        return None
+    if judged or result.execution.status != Status.COMPLETED:
+        return Paper(result.id, [], Answer(None))
+    calls = Step.objects.filter(
+        execution__in=with_subagents(result.execution), type=Step.Type.TOOL_CALL
+    )
+    tools = frozenset(calls.values_list("name", flat=True))
+    answer = Answer(exchange_of(result.execution).output, tools)
+    return Paper(result.id, result.experiment.checks + result.case.checks, answer)
+
+
+@transaction.atomic
+def grade(paper: Paper, findings: list[Finding]) -> None:
+    results = Result.objects.filter(id=paper.result_id)
+    lock_tree(results.values_list("experiment", flat=True).get())
+    result = results.select_related("experiment", "execution").get()
+    if result.outcome != ExperimentOutcome.RUNNING:
+        return
+    assert result.execution
+    if not result.execution.redacted_at and not result.verdicts.exists():
+        _save_verdicts(result, result.execution, paper, findings)
+    if not result.verdicts.filter(judge__isnull=False, judge__finished_at=None).exists():
+        close(result, _outcome(result, result.execution))
+        advance(result.experiment)
+
+
+def _save_verdicts(
+    result: Result, execution: Execution, paper: Paper, findings: list[Finding]
+) -> None:
+    experiment = result.experiment
+    for position, (check, finding) in enumerate(zip(paper.checks, findings, strict=True)):
+        judge = None
+        if check["type"] not in CHECKS:
+            question = judging.question(check["value"], exchange_of(execution))
+            judge = execute(experiment, judging.judge_work(experiment.judge_model), question)
+        result.verdicts.create(position=position, type=check["type"], judge=judge, **vars(finding))
+
+
+def _outcome(result: Result, execution: Execution) -> ExperimentOutcome:
+    if execution.status in (Status.CANCELLED, Status.SKIPPED_POLICY):
+        return ExperimentOutcome.CANCELLED  # Neither says anything about the variant.
+    if execution.status != Status.COMPLETED:
+        return ExperimentOutcome.FAILED
+    for verdict in result.verdicts.select_related("judge"):
+        if verdict.judge:
+            result.verdicts.filter(id=verdict.id).update(**vars(judging.finding_of(verdict.judge)))
+    found = set(result.verdicts.values_list("passed", flat=True))
+    if False in found:
+        return ExperimentOutcome.FAILED
+    if None in found or (execution.redacted_at and not found):
+        return ExperimentOutcome.UNDECIDED
+    return ExperimentOutcome.PASSED

@@ -1,0 +1,39 @@
+"""From what a variant asks for to what it runs."""
+
+import hashlib
+
+import rfc8785
+
+from agents.actions.publish import require_active
+from agents.labels.lookup import choose_version
+from agents.models import AgentVersion
+from console.errors import Conflict, Invalid, NotFound, Unprocessable
+from executions.experiments.models import Variant
+from executions.setup import settle
+
+DESCRIPTIVE = {"name", "description", "metadata"}
+
+
+def fingerprint(version: AgentVersion, model: str = "") -> str:
+    """The same for versions that differ only in how they are described, also across agents."""
+    config = {key: value for key, value in version.snapshot.items() if key not in DESCRIPTIVE}
+    return hashlib.sha256(rfc8785.dumps(config | {"model": model or config["model"]})).hexdigest()
+
+
+def version_for(variant: Variant) -> AgentVersion:
+    require_active(variant.agent)
+    return choose_version(variant.agent, version=variant.version, label=variant.label or None)
+
+
+def pin(variant: Variant) -> None:
+    try:
+        version = version_for(variant)
+        setup = settle(variant.agent.project, version)
+    except (Conflict, NotFound, Unprocessable) as error:
+        cause = f"Variant {variant.letter}, {variant}, can't run. {error.message}"
+        raise Invalid({f"variants.{variant.position}": cause}) from None
+    setup.model = variant.model or setup.model
+    setup.scratch_memory = True
+    variant.pinned_version, variant.pinned_model = version.number, setup.model
+    variant.setup, variant.fingerprint = setup.model_dump(), fingerprint(version, variant.model)
+    variant.save()

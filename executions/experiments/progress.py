@@ -1,0 +1,87 @@
+"""Moving a started experiment on. All of it runs under the lock of the experiment's tree."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from executions.engine import lifecycle
+from executions.experiments.models import (
+    OPEN,
+    Experiment,
+    ExperimentOutcome,
+    ExperimentStatus,
+    Result,
+)
+from executions.models import Execution, Status, Step
+from executions.work import Work
+
+EXECUTION_FINISHED = "experiments.execution_finished"
+# Few enough to leave the workers, and the provider's rate limit, to real traffic.
+AT_ONCE = 8
+
+
+def advance(experiment: Experiment) -> None:
+    """Start the results that there is room for, or finish if none is left."""
+    results = experiment.results.all()
+    room = AT_ONCE - results.filter(outcome=ExperimentOutcome.RUNNING).count()
+    pending = results.filter(outcome=ExperimentOutcome.PENDING).select_related("case", "variant")
+    for result in pending.order_by("id")[:room]:
+        variant = result.variant
+        assert variant.pinned_version
+        work = Work(
+            model=variant.pinned_model,
+            agent_id=variant.agent_id,
+            agent_version=variant.pinned_version,
+            setup=variant.setup,
+        )
+        result.execution = execute(experiment, work, result.case.input)
+        result.outcome = ExperimentOutcome.RUNNING
+        result.save(update_fields=["execution", "outcome"])
+    if not results.filter(outcome__in=OPEN).exists():
+        finish(experiment, ExperimentStatus.COMPLETED)
+
+
+def finish(experiment: Experiment, status: ExperimentStatus) -> None:
+    running = Experiment.objects.filter(id=experiment.id, status=ExperimentStatus.RUNNING)
+    running.update(status=status, finished_at=timezone.now())
+
+
+def execute(experiment: Experiment, work: Work, input: Any) -> Execution:
+    execution = Execution(
+        project_id=experiment.project_id,
+        tree=experiment.id,
+        source_service=experiment.source_service,
+        correlation_id=experiment.id,
+        listeners=[EXECUTION_FINISHED],
+        **work,
+    )
+    return lifecycle.accept(execution, input)
+
+
+def cancel_results(results: QuerySet[Result], message: str) -> None:
+    """Those that have an outcome keep it."""
+    for result in results.filter(outcome=ExperimentOutcome.RUNNING):
+        ids = [result.execution_id, *result.verdicts.values_list("judge", flat=True)]
+        for execution in Execution.objects.filter(id__in=ids, finished_at=None):
+            lifecycle.cancel(execution, message)
+        close(result, ExperimentOutcome.CANCELLED)
+    results.filter(outcome=ExperimentOutcome.PENDING).update(outcome=ExperimentOutcome.CANCELLED)
+
+
+def with_subagents(execution: Execution) -> list[str]:
+    return [execution.id, *execution.descendants.values_list("id", flat=True)]
+
+
+def close(result: Result, outcome: ExperimentOutcome) -> None:
+    execution = result.execution
+    assert execution
+    replies = Step.objects.filter(type=Step.Type.MODEL_ACTION, status=Step.Status.SUCCEEDED)
+    of_all = replies.filter(execution__in=with_subagents(execution))
+    costs = list(of_all.values_list("cost_usd", flat=True))
+    result.outcome = outcome
+    result.unpriced = None in costs
+    result.cost_usd = sum(filter(None, costs)) if costs and not result.unpriced else None
+    result.latency = execution.duration if execution.status == Status.COMPLETED else None
+    result.fell_back = replies.filter(execution=execution).exclude(name=execution.model).exists()
+    result.save()

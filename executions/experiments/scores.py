@@ -1,0 +1,85 @@
+"""An experiment's figures, from its results."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from statistics import median_low
+from typing import Any
+
+from executions.experiments.models import OPEN, Experiment, Variant, Verdict
+from executions.experiments.models import ExperimentOutcome as Outcome
+
+
+@dataclass(frozen=True)
+class Score:
+    variant: Variant
+    total: int
+    done: int
+    passed: int
+    failed: int
+    undecided: int
+    cancelled: int
+    worse: int
+    better: int
+    fell_back: int
+    cost_usd: Decimal | None
+    cost_per_case_usd: Decimal | None
+    median_latency: timedelta | None
+
+    @property
+    def decided(self) -> int:
+        return self.passed + self.failed
+
+    @property
+    def pass_rate(self) -> float | None:
+        return self.passed / self.decided if self.decided else None
+
+
+def scores_of(experiment: Experiment, variants: list[Variant] | None = None) -> list[Score]:
+    """Of all its variants, or of these. Each is compared with the first."""
+    variants = variants or list(experiment.variants.all())
+    columns: dict[int, list[Any]] = {variant.id: [] for variant in variants}
+    fields = ["variant_id", "case_id", "outcome", "cost_usd", "unpriced", "latency", "fell_back"]
+    for row in experiment.results.filter(variant__in=variants).values_list(*fields, named=True):
+        columns[row.variant_id].append(row)
+    baseline = {row.case_id: row.outcome for row in next(iter(columns.values()), [])}
+    return [_score(variant, columns[variant.id], baseline) for variant in variants]
+
+
+def _score(variant: Variant, rows: list[Any], baseline: dict[str, str]) -> Score:
+    outcomes = Counter(row.outcome for row in rows)
+    changes = Counter((baseline[row.case_id], row.outcome) for row in rows)
+    latencies = [row.latency for row in rows if row.latency is not None]
+    costs = [row.cost_usd for row in rows if row.cost_usd is not None]
+    cost = sum(costs) if costs and not any(row.unpriced for row in rows) else None
+    return Score(
+        variant,
+        total=len(rows),
+        done=sum(row.outcome not in OPEN for row in rows),
+        passed=outcomes[Outcome.PASSED],
+        failed=outcomes[Outcome.FAILED],
+        undecided=outcomes[Outcome.UNDECIDED],
+        cancelled=outcomes[Outcome.CANCELLED],
+        worse=changes[Outcome.PASSED, Outcome.FAILED],
+        better=changes[Outcome.FAILED, Outcome.PASSED],
+        fell_back=sum(row.fell_back for row in rows),
+        cost_usd=cost,
+        cost_per_case_usd=None if cost is None else cost / len(costs),
+        median_latency=median_low(latencies) if latencies else None,
+    )
+
+
+@dataclass(frozen=True)
+class Judging:
+    verdicts: int
+    cost_usd: Decimal | None
+
+
+def judging_of(experiment: Experiment) -> Judging:
+    """Kept apart from the variants' cost, which is what each would cost in use."""
+    judged = Verdict.objects.filter(
+        result__experiment=experiment, judge__isnull=False, passed__isnull=False
+    )
+    costs = list(judged.values_list("judge__cost_usd", flat=True))
+    return Judging(len(costs), sum(costs) if costs and None not in costs else None)
