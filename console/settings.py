@@ -82,7 +82,9 @@ INSTALLED_APPS = [
     "agents.resources.tool_servers",
     "agents.resources.vaults",
     "executions",
+    "executions.automations",
     "executions.callbacks",
+    "executions.channels",
     "executions.demo",
     "executions.experiments",
     "executions.overview",
@@ -118,6 +120,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 API_WEBHOOKS = {
+    "channelReply": "executions.channels.replies.ChannelReplyPayload",
     "executionFinished": "executions.api.responses.AgentExecutionCallbackPayload",
     "runFinished": "executions.runs.responses.AgentRunCallbackPayload",
 }
@@ -151,6 +154,8 @@ API_ROUTERS = [
     "executions.runs.api.router",
     "executions.experiments.api.router",
     "executions.callbacks.api.router",
+    "executions.automations.api.router",
+    "executions.channels.api.router",
     "executions.policy.api.router",
     "agents.resources.defaults.api.router",
     "agents.resources.environments.api.router",
@@ -169,6 +174,7 @@ API_ROUTERS = [
 # Only workers import these, so they may load large libraries.
 TASK_MODULES = [
     "executions.engine.tasks",
+    "executions.automations.tasks",
     "executions.callbacks.tasks",
     "executions.experiments.tasks",
     "executions.overview.tasks",

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.plugins.access import Api
 from tests.walking.expected import MEMBERS, SERVICES, rule_for
-from tests.walking.routes import API, PAGES, patterns, routes_under
+from tests.walking.routes import API, PAGES, SIGNED, Route, patterns, routes_under
 from tests.walking.specimens import dead_end, specimens
 
 # These show nothing of a project, or check membership themselves and have tests of their own.
@@ -118,6 +118,16 @@ def test_the_api_is_closed_to_all_but_the_projects_keys(project, other_project, 
             response = visit(client, route, project, ids.get(route.collection, "missing"))
             assert response.status_code == expected, route
             assert response.json()["error"]["code"] in ("auth.invalid_key", "project.not_found")
+
+
+@pytest.mark.parametrize("pattern", sorted(SIGNED))
+def test_nothing_stands_in_for_a_signature(api, project, other_project, ids, signed_in, pattern):
+    route = Route(API, pattern, "POST")
+    own_id = ids[route.collection]
+    assert Client().trace(route.address(project, own_id))["Allow"] == "POST"
+    for client in (Client(), signed_in("owner"), api.client):
+        assert visit(client, route, project, own_id).status_code == 401
+        assert visit(client, route, other_project, own_id).status_code == 404
 
 
 def test_pages_are_closed_to_all_but_the_projects_members(project, other_project, ids, signed_in):

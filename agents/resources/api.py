@@ -22,6 +22,8 @@ def add_common_routes(
     model: type[Resource],
     response: type[ResourceResponse],
     summary: type[ResourceResponse] | None = None,
+    *,
+    used_by_agents: bool = True,
 ) -> None:
     """List, read, archive and "used by". The response is read from the model's attributes.
 
@@ -59,6 +61,9 @@ def add_common_routes(
     def archive_one(request: ApiRequest, id: str) -> Resource:
         """Permanent, and wipes its secrets. Repeating it changes nothing."""
         return archive(model, actor=request.auth, id=id)
+
+    if not used_by_agents:
+        return
 
     @router.get(
         f"{path}/{{id}}/agents",

@@ -15,8 +15,10 @@ ANNOUNCE = "callbacks.announce"  # The listener of an execution that has a callb
 DELIVER = "callbacks.deliver"
 
 
-def promise_callback(execution: Execution, url: str) -> Callback:
-    return Callback.objects.create(execution=execution, kept_with=execution, url=url)
+def promise_callback(
+    execution: Execution, url: str, kind: Callback.Kind = Callback.Kind.EXECUTION
+) -> Callback:
+    return Callback.objects.create(kind=kind, execution=execution, kept_with=execution, url=url)
 
 
 def begin_round(callback: Callback) -> None:

@@ -19,16 +19,19 @@ from executions.api.responses import callback_payload
 from executions.callbacks.actions import lock_callback, schedule
 from executions.callbacks.models import Callback, Delivery, DeliveryStatus
 from executions.callbacks.secrets import signing_secrets
+from executions.channels.replies import reply_payload
 from executions.models import Content, Retention
 from executions.runs.responses import run_callback_payload
 
 PAYLOADS: dict[Callback.Kind, Callable[[Any], Output]] = {
     Callback.Kind.EXECUTION: lambda callback: callback_payload(callback.execution),
     Callback.Kind.RUN: lambda callback: run_callback_payload(callback.run),
+    Callback.Kind.CHANNEL: lambda callback: reply_payload(callback.execution),
 }
 MAX_BACKOFF_SECONDS = 3600
 GIVE_UP_AFTER = timedelta(days=3)
 GONE = 410
+UNSIGNABLE = "Not sent: its channel is archived, so there is no secret to sign it with."
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,12 @@ def _is_due(callback: Callback, number: int) -> bool:
     return callback.status == DeliveryStatus.PENDING and callback.attempts == number - 1
 
 
+def _secrets_for(callback: Callback) -> list[str]:
+    if callback.kind == Callback.Kind.CHANNEL:
+        return callback.kept_with.channel_receipt.channel.signing_secrets()
+    return signing_secrets(callback.kept_with.project)
+
+
 @transaction.atomic
 def prepare(callback_id: str, number: int) -> Post | None:
     callback = lock_callback(callback_id)
@@ -52,8 +61,13 @@ def prepare(callback_id: str, number: int) -> Post | None:
     if callback.kept_with.redacted_at:
         _end(callback, DeliveryStatus.FAILED)
         return None
+    if not (secrets := _secrets_for(callback)):
+        callback.deliveries.create(number=number, problem=UNSIGNABLE)
+        callback.attempts = number
+        _end(callback, DeliveryStatus.FAILED)
+        return None
     body = PAYLOADS[Callback.Kind(callback.kind)](callback).model_dump_json().encode()
-    secrets, masker = signing_secrets(callback.kept_with.project), Masker()
+    masker = Masker()
     masker.learn(secrets)
     headers = {"content-type": "application/json"} | signed_headers(secrets, callback.id, body)
     return Post(callback.url, body, headers, masker)

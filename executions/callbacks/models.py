@@ -18,6 +18,7 @@ class Callback(models.Model):
     class Kind(models.TextChoices):
         EXECUTION = "execution"
         RUN = "run"
+        CHANNEL = "channel"
 
     id = id_field("msg")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.EXECUTION)

@@ -10,6 +10,8 @@ API = "v1/projects/<projectId>/"
 PAGES = "p/<str:project_id>/"
 PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
 PLAIN_VALUES = {"label": "production", "server_name": "crm", "extension": "csv"}
+# These take a signature in place of a key, and `routes_under` leaves them out.
+SIGNED = {"channels/<id>/messages"}
 NUMBERS = {"number", "version", "revision"}
 
 
@@ -58,7 +60,7 @@ def patterns(entries=None, prefix=""):
 
 def routes_under(prefix, project):
     for pattern in dict.fromkeys(patterns()):
-        if pattern.startswith(prefix):
+        if pattern.startswith(prefix) and pattern.removeprefix(API) not in SIGNED:
             probe = Route(prefix, pattern.removeprefix(prefix), "TRACE")
             if probe.is_page:
                 methods = ["GET", "POST"]

@@ -63,6 +63,8 @@ def creation_bodies(agent, url):
         "serverless-tools": function | {"url": url},
         "tool-servers": {"name": "crm", "url": url},
         "providers": {"name": "test", "kind": "openai", "baseUrl": url, "apiKey": "sealed-key"},
+        "automations": {"name": "Digest", "agentId": agent, "cron": "0 9 * * *", "message": "Go"},
+        "channels": {"name": "Chat", "agentId": agent},
         "sessions": {"agentId": agent},
         "executions": DEFINITION | {"input": "Hello", "dispatch": False},
         "experiments": {"name": "Cheaper", "variants": [{"agentId": agent}] * 2},

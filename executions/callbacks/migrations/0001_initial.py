@@ -32,7 +32,11 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("execution", "Execution"), ("run", "Run")],
+                        choices=[
+                            ("execution", "Execution"),
+                            ("run", "Run"),
+                            ("channel", "Channel"),
+                        ],
                         default="execution",
                         max_length=10,
                     ),

@@ -1,0 +1,83 @@
+"""When a cron line fires in a time zone. No database.
+
+As in Debian's cron, a line with a fixed time fires once on the days when clocks change: a time
+that is skipped fires as the gap ends, and one that repeats fires the first time. A line whose
+minute or hour starts with `*` keeps its pace in real time. croniter would fire twice.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from itertools import islice
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+
+FIELDS = "minute, hour, day of the month, month and day of the week"
+ADVICE = {
+    "Bad minute": "The first field is the minute: 0 to 59.",
+    "Bad hour": "The second field is the hour: 0 to 23.",
+    "Bad day-of-month": "The third field is the day of the month: 1 to 31, or L for the last.",
+    "Bad month": "The fourth field is the month: 1 to 12, or JAN to DEC.",
+    "Bad day-of-week": "The fifth field is the day of the week: 0 to 7, or SUN to SAT.",
+}
+NEVER = "This never fires: no such date exists. Check the day against the month."
+SHORTHANDS = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+}
+
+
+@dataclass(frozen=True)
+class Schedule:
+    cron: str
+    time_zone: str
+
+    def times_after(self, moment: datetime) -> Iterator[datetime]:
+        """In UTC, since local times in a repeated hour compare as equal."""
+        for local in CronSim(self.cron, moment.astimezone(ZoneInfo(self.time_zone))):
+            # cronsim goes back when started in a repeated hour, and repeats the end of a gap.
+            if (time := local.astimezone(UTC)) > moment:
+                yield (moment := time)
+
+    def next_after(self, moment: datetime) -> datetime:
+        return next(self.times_after(moment))
+
+    def upcoming(self) -> list[datetime]:
+        return list(islice(self.times_after(datetime.now(UTC)), 3))
+
+    def in_words(self) -> str:
+        return CronSim(self.cron, datetime.now(UTC)).explain()
+
+
+def check_cron(line: str) -> str:
+    fields = SHORTHANDS.get(line.strip().lower(), line).split()
+    if len(fields) != 5:
+        raise ValueError(f"Write five fields, not {len(fields)}: {FIELDS}, as in 0 9 * * MON-FRI.")
+    try:
+        # Every month, so that a day that is merely absent from the chosen ones isn't "bad".
+        CronSim(" ".join([*fields[:3], "*", fields[4]]), datetime.now(UTC))
+        CronSim(f"* * * {fields[3]} *", datetime.now(UTC))
+    except CronSimError as error:
+        raise ValueError(f"{ADVICE[str(error)]} Use *, a list, a rising range or a step.") from None
+    try:
+        Schedule(" ".join(fields), "UTC").next_after(datetime.now(UTC))
+    except (CronSimError, StopIteration):
+        raise ValueError(NEVER) from None
+    return " ".join(fields)
+
+
+@cache
+def time_zones() -> dict[str, str]:
+    """IANA names, by their lower-case spelling."""
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def check_time_zone(name: str) -> str:
+    if known := time_zones().get(name.strip().lower().replace(" ", "_")):
+        return known
+    raise ValueError("There is no such time zone. Use an IANA name, such as Europe/Berlin or UTC.")

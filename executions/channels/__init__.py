@@ -1,0 +1,1 @@
+"""Agents behind a signed webhook, with a session for each conversation."""

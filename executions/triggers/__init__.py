@@ -1,0 +1,1 @@
+"""What automations and channels share: both start sessions of an agent without a caller."""
