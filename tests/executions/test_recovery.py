@@ -1,36 +1,13 @@
 """Workers that die, stall or are stopped. These run `greenroom worker` as a process."""
 
-import os
 import signal
-import subprocess
-import sys
 import threading
-from urllib.parse import quote, urlencode
 
-import pytest
 from django.db import connection
 
 from executions import jobs as job_queue
 from tests.peers.model import call, calls, say
 from tests.plugins.work import Chat, eventually, finished, running_worker, steps_of
-
-
-@pytest.fixture
-def worker_process(queue, settings):
-    database = connection.settings_dict
-    options = {name: database[name.upper()] for name in ["host", "port", "user", "password"]}
-    query = urlencode({name: value for name, value in options.items() if value}, quote_via=quote)
-    environment = os.environ | {
-        "DJANGO_SETTINGS_MODULE": "console.settings",
-        "DATABASE_URL": f"postgres:///{database['NAME']}?{query}",
-        "GREENROOM_SEALING_KEYS": settings.SEALING_KEYS[0],
-        "GREENROOM_ALLOWED_NETWORKS": "127.0.0.0/8",
-    }
-    command = [sys.executable, "manage.py", "worker"]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        assert "ready" in process.stdout.readline()
-        yield process
-        process.kill()
 
 
 def let_the_heartbeat_go_stale():

@@ -2,8 +2,12 @@
 
 import asyncio
 import contextlib
+import os
+import subprocess
+import sys
 import threading
 import time
+from urllib.parse import quote, urlencode
 
 import pytest
 from django.db import connection
@@ -105,6 +109,24 @@ def queue(transactional_db, settings):
 def worker(queue):
     with running_worker():
         yield
+
+
+@pytest.fixture
+def worker_process(queue, settings):
+    database = connection.settings_dict
+    options = {name: database[name.upper()] for name in ["host", "port", "user", "password"]}
+    query = urlencode({name: value for name, value in options.items() if value}, quote_via=quote)
+    environment = os.environ | {
+        "DJANGO_SETTINGS_MODULE": "console.settings",
+        "DATABASE_URL": f"postgres:///{database['NAME']}?{query}",
+        "GREENROOM_SEALING_KEYS": settings.SEALING_KEYS[0],
+        "GREENROOM_ALLOWED_NETWORKS": "127.0.0.0/8",
+    }
+    command = [sys.executable, "manage.py", "worker"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        assert "ready" in process.stdout.readline()
+        yield process
+        process.kill()
 
 
 @pytest.fixture(scope="session")

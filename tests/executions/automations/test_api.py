@@ -19,7 +19,7 @@ def test_it_shows_its_next_three_times_in_its_zone(api, automate):
 
 def test_what_could_never_run_is_refused_at_its_field(api, automate):
     path = automate()
-    archived = api.delete(f"/agents/{api.create_agent()['id']}")
+    archived = api.post(f"/agents/{api.create_agent()['id']}/archive")
     for field, value, cause in [
         ("cron", "every day", "five fields, not 2"),
         ("cron", "0 0 9 * * *", "five fields, not 6"),
@@ -96,7 +96,7 @@ def test_the_history_says_why_a_tick_failed_and_three_in_a_row_are_flagged(
     flags.append(run())
     api.delete(label)
     flags.append(run())
-    api.delete(f"/agents/{agent['id']}")
+    api.post(f"/agents/{agent['id']}/archive")
     flags.append(run())
     api.put("/policy", {"paused": False})
     api.patch(path, {"agentId": api.create_agent()["id"], "label": None})

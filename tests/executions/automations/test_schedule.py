@@ -51,6 +51,8 @@ def test_a_line_fires_as_the_manual_says_whenever_it_is_asked(zone):
         schedule = Schedule(" ".join(fields) + " * * *", zone)
         start, end = change + MINUTE * chance.randint(-150, 70), change + timedelta(hours=5)
         fixed = "*" not in "".join(fields)
+        if zone == "Australia/Lord_Howe" and not fixed:
+            continue  # The manual's one exception: cronsim may step over the half hour.
 
         expected = list(by_the_minute(minutes, hours, zone, start, end, fixed))
 

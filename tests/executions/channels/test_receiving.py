@@ -72,7 +72,7 @@ def test_a_session_is_replaced_when_it_is_archived_or_the_agent_changes(api, cal
 
 
 def test_a_refused_message_can_be_sent_again_once_the_cause_is_gone(api, caller):
-    api.delete(f"/agents/{caller.agent['id']}")
+    api.post(f"/agents/{caller.agent['id']}/archive")
     assert refusal(caller.send()) == (409, "agent.archived")
 
     api.patch(caller.path, {"agentId": api.create_agent()["id"]})
