@@ -92,3 +92,22 @@ def test_openapi_describes_both_callbacks(client):
     for hook, name in [("executionFinished", "AgentExecution"), ("runFinished", "AgentRun")]:
         assert f"{name}CallbackPayload" in str(document["webhooks"][hook])
         assert f"{name}CallbackPayload" in document["components"]["schemas"]
+
+
+def test_openapi_has_the_names_that_clients_import(client):
+    execution = """Status CreateRequest CreateResponse DetailResponse Attempt CallbackDelivery
+        Retention RetryRequest CallbackRetryResponse RedactionResponse Usage StepType StepStatus
+        StepResponse StepsResponse"""
+    run = "Strategy CreateRequest CreateResponse DetailResponse NodeResponse NodesResponse"
+    names = {f"AgentExecution{name}" for name in execution.split()}
+    names |= {f"AgentRun{name}" for name in run.split()}
+    names |= {"InlineAgentExecutionRequest", "ProfileAgentExecutionRequest"}
+    names |= {"AgentToolPolicy", "AgentToolTraceItem"}
+    assert names - set(client.get("/v1/openapi.json").json()["components"]["schemas"]) == set()
+
+
+def test_a_new_run_queues_only_the_nodes_that_need_no_other(api):
+    agents = [DEFINITION | {"key": key} for key in "ab"]
+    run = api.post("/runs", {"strategy": "sequential", "input": "Q", "agents": agents}, 202)
+    nodes = api.get(f"/runs/{run['runId']}/nodes")["data"]
+    assert [node["status"] for node in nodes] == ["QUEUED", "PENDING"]

@@ -1,3 +1,4 @@
+import socket
 from datetime import timedelta
 
 import pytest
@@ -107,7 +108,9 @@ def test_redaction_leaves_causes_and_no_content(api, model, peer, tools, caplog)
     model.script(call("srv__increment"), call("delegate_to_helper", task=MARKER))
     chat = Chat(api, boss)
     turn = chat.send(MARKER)
-    chat.confirm(chat.pending()[0], "deny", reason=MARKER)
+    [pending] = chat.pending()
+    assert api.get(f"/executions/{turn}")["status"] == "REQUIRES_ACTION"
+    chat.confirm(pending, "deny", reason=MARKER)
     assert finished(api, turn)["toolTrace"][1]["result"] == MARKER
     api.post(f"/executions/{turn}/redact")
 
@@ -133,3 +136,14 @@ def test_content_is_swept_when_its_time_is_up(api, peer, retention, days):
     Execution.objects.update(finished_at=F("finished_at") - timedelta(days=8))
     enqueue("policy.redact_expired", timestamp=0)
     eventually(lambda: not tables_with_marker())
+
+
+def test_a_hanging_receiver_holds_up_no_other(api, peer, monkeypatch):
+    monkeypatch.setattr("executions.callbacks.tasks.MAX_AT_ONCE_BY_ORIGIN", 1)
+    # It listens, but never accepts or answers.
+    with socket.create_server(("127.0.0.1", 0)) as hanging:
+        url = f"http://127.0.0.1:{hanging.getsockname()[1]}/"
+        stuck = [execute(api, callback={"url": url})["executionId"] for _ in range(2)]
+        delivered(api, submit(api, callback={"url": peer.url}))
+        for id in stuck:
+            assert delivered(api, id, "PENDING")["callbackDelivery"]["attempts"] == 0

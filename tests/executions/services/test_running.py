@@ -14,7 +14,8 @@ def test_the_model_gets_the_schema_in_order_and_three_tries(api, model):
     schema = {"type": "object", "properties": {"reasoning": {}, "answer": {}}}
     model.script(say("no"), say([]), say({"answer": 1}), say([]), say([]), say([]), refuse())
     assert execute(api, outputSchema=schema)["output"] == {"answer": 1}
-    assert model.requests[0].raw.index(b"reasoning") < model.requests[0].raw.rindex(b"answer")
+    sent = model.requests[0].raw.replace(b"\\", b"")
+    assert sent.index(b'"reasoning"') < sent.index(b'"answer"')
     assert execute(api, outputSchema=schema)["error"]["code"] == "execution.invalid_output"
     assert execute(api)["status"] == "SKIPPED_MODEL"
 
@@ -66,3 +67,12 @@ def test_a_parallel_run_aggregates_once_and_a_failure_skips_what_depends_on_it(a
         run = api.post("/runs", body | {"strategy": "sequential"}, 202)
         assert peer.wait_for(2)[1].json["status"] == "FAILED"
         assert states(run) == ["FAILED", "SKIPPED_DEPENDENCY"]
+
+
+def test_forbidden_and_ambiguous_tools_are_not_offered(api, model, tools):
+    tools.tool("platform_ai_generate_text")(lambda: "Never")
+    api.post("/tool-servers", {"name": "twin", "url": tools.url}, 201)
+    policy = allowing(api, tools, "srv__platform_ai_generate_text", "echo", "twin__increment")
+    model.script(call("srv__platform_ai_generate_text"), say("Done"))
+    assert execute(api, toolPolicy=policy)["status"] == "COMPLETED"
+    assert (model.requests[0].tools, tools.calls) == (["twin__increment"], [])
