@@ -250,6 +250,8 @@ SEARCH_FINDERS = [
     "agents.pages.search.find_agents",
     "agents.resources.pages.find_resources",
     "agents.labels.pages.approvals.find_by_id",
+    "executions.profiles.pages.reading.find_profiles",
+    "executions.runs.pages.reading.find_by_id",
     "executions.pages.search.find_executions",
     "executions.sessions.pages.listing.find_by_id_or_title",
     "console.access.pages.finders.find_keys",

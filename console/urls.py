@@ -15,6 +15,10 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", include("agents.labels.pages.urls")),
     path("", include("executions.sessions.pages.urls")),
     path("", include("executions.urls")),
+    path("", include("executions.profiles.pages.urls")),
+    path("", include("executions.runs.pages.urls")),
+    path("", include("executions.policy.pages")),
+    path("", include("executions.callbacks.pages")),
 ]
 
 urlpatterns = [

@@ -11,6 +11,8 @@ from console.schemas import JsonSchema
 from console.shapes import Number, Shape
 
 MAX_METADATA_LENGTH = 16_384
+# A model that could call this would start model calls that no limit counts.
+NEVER_OFFERED = "platform_ai_generate_text"
 
 
 def _small(metadata: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from executions.pages import detail, listing, overview, repairs
+from executions.pages import detail, listing, overview, repairs, starting
+from executions.pages.composing.tools import discover_tools
 
 app_name = "executions"
 
@@ -17,6 +18,8 @@ execution_pages = [
 urlpatterns = [
     path("overview", overview.show_overview, name="overview"),
     path("executions", listing.list_executions, name="list"),
+    path("executions/new", starting.new_execution, name="new"),
+    path("executions/tools", discover_tools, name="tools"),
     path("executions/<str:execution_id>", detail.show_execution, name="detail"),
     path("executions/<str:execution_id>/", include(execution_pages)),
 ]

@@ -24,10 +24,12 @@ FOLDED_GROUPS = {"Resources"}
 ENTRIES: list[Entry] = [
     # Build
     Entry("Build", "Agents", "agent", "agents:list", Permission.READ),
+    Entry("Build", "Profiles", "layers", "profiles:list", Permission.READ),
     Entry("Build", "Approvals", "check-circle", "labels:requests", Permission.EDIT, "labels:count"),
     # Operate
     Entry("Operate", "Overview", "chart", "executions:overview", Permission.SEE_WORK),
     Entry("Operate", "Executions", "activity", "executions:list", Permission.SEE_WORK),
+    Entry("Operate", "Runs", "branch", "runs:list", Permission.SEE_WORK),
     Entry("Operate", "Sessions", "chat", "sessions:list", Permission.SEE_WORK),
     Entry("Operate", "Waiting", "inbox", "sessions:waiting", Permission.SEE_WORK, "sessions:count"),
     # Resources
@@ -45,6 +47,8 @@ ENTRIES: list[Entry] = [
     Entry("Project", "Admin", "database", "audit:admin", Permission.AUDIT),
     Entry("Project", "Members", "users", "access:members", Permission.ADMINISTER),
     Entry("Project", "API keys", "key", "access:keys", Permission.ADMINISTER),
+    Entry("Project", "Webhook secret", "send", "callbacks:secrets", Permission.ADMINISTER),
+    Entry("Project", "Policy", "pause", "policy:edit", Permission.ADMINISTER),
     Entry("Project", "Settings", "settings", "access:settings", Permission.ADMINISTER),
 ]
 

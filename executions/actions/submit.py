@@ -15,6 +15,7 @@ from executions.engine import lifecycle
 from executions.engine.failures import Stop
 from executions.engine.tree import lock_tree
 from executions.models import Execution, Status
+from executions.profiles.models import ProfileVersion
 from executions.profiles.queries import get_profile, version_to_run
 from executions.requests import (
     ExecutionRequest,
@@ -39,6 +40,12 @@ def submit(*, actor: Actor, write: Request) -> tuple[Execution, bool]:
     if isinstance(write, InlineAgentExecutionRequest):
         return _submit_inline(actor, write), True
     return start(actor, agent_work(actor.project, write), write), True
+
+
+@transaction.atomic
+def try_profile(*, actor: Actor, version: ProfileVersion, write: ExecutionRequest) -> Execution:
+    """Unlike a service, a member may run any version, without a callback, and keep the content."""
+    return start(actor, profile_work(version), write)
 
 
 def start(actor: Actor, work: Work, write: ExecutionRequest, **facts: object) -> Execution:

@@ -37,6 +37,8 @@ def judge(journal: Journal, text: str) -> Verdict:
         return Verdict(output)
     listed = capped("\n".join(mistakes))
     if sum(prompt.startswith(MISMATCH) for prompt in prompts) >= SCHEMA_RETRIES:
-        message = f"The model's reply didn't match the output schema in {SCHEMA_RETRIES + 1} tries."
+        message = (
+            f"The reply didn't match the output schema. The model had {SCHEMA_RETRIES + 1} tries."
+        )
         raise Stop("execution.invalid_output", message, listed)
     return Verdict(correction=f"{MISMATCH}\n{listed}\nAnswer again, with the corrected JSON alone.")

@@ -15,6 +15,7 @@ PASSES = "This usually passes, so try again. If it keeps happening, set a fallba
 OWNER = "Trying again won't help until an owner has put this right under Providers."
 LOOPING = "Look for what keeps it going round, often a tool that fails. Or raise the limit."
 
+# The advice also stands where the content is redacted, so it never says to read that.
 # By code, or by its part before the dot.
 CAUSES = {
     "provider": ("The model call failed", PASSES),
@@ -35,8 +36,8 @@ CAUSES = {
     ),
     "execution.invalid_output": (
         "The reply didn't match the output schema",
-        "Compare the reply with the schema. Trying again may do; otherwise an editor should make "
-        "the instructions clearer, or choose a stronger model.",
+        "Trying again may do. Otherwise an editor should make the instructions clearer, or choose "
+        "a stronger model.",
     ),
     "execution.empty_reply": ("The model replied with nothing", "Try again, or use another model."),
     "execution.output_truncated": (
@@ -45,7 +46,7 @@ CAUSES = {
     ),
     "execution.model_refused": (
         "The model declined",
-        "Look at the input for what it objected to, and try again without that.",
+        "Try again without the part of the input that it objected to.",
     ),
     "execution.max_steps": ("The model never finished", LOOPING),
     "execution.max_tool_calls": ("The model made too many tool calls", LOOPING),

@@ -1,6 +1,3 @@
-from typing import Any
-from urllib.parse import urlsplit
-
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
@@ -19,12 +16,12 @@ from executions.engine.brief import brief_of
 from executions.models import Content, Execution, Step
 from executions.pages.causes import explain, opening_step
 from executions.pages.delegations import delegation_tree
+from executions.pages.deliveries import deliveries_of
 from executions.pages.excerpts import excerpt, excerpt_of
 from executions.pages.live import is_on_screen, stamp_of
 from executions.pages.steps import content_of, timeline_around, title_of
 from executions.queries import attempts_of, get_execution
 
-SHOWN_DELIVERIES = 100
 Kind = Content.Kind
 
 
@@ -71,7 +68,7 @@ def show_execution(request: HttpRequest, actor: Actor, execution_id: str) -> Htt
             "content": is_open and content_of(step, steps, whole),
         }
     if callback:
-        context |= _deliveries(callback, with_responses=is_open)
+        context |= deliveries_of(callback, with_responses=is_open)
     return render_page(request, "executions/detail.html", context)
 
 
@@ -87,21 +84,6 @@ def _offered(execution: Execution, callback: Callback | None) -> dict[str, bool]
         "cancel": not execution.finished_at,
         "redeliver": not why_not_redeliverable(callback),
         "redact": not execution.redacted_at and not why_not_redactable(execution),
-    }
-
-
-def _deliveries(callback: Callback, *, with_responses: bool) -> dict[str, Any]:
-    deliveries = callback.deliveries.order_by("-number")[:SHOWN_DELIVERIES]
-    if with_responses:
-        deliveries = deliveries.select_related("response")
-    return {
-        "callback": callback,
-        # Without the query, where receivers often keep a token.
-        "callback_address": urlsplit(callback.url)._replace(query="", fragment="").geturl(),
-        "deliveries": [
-            (each, with_responses and each.response and excerpt_of("Response", each.response))
-            for each in deliveries
-        ],
     }
 
 

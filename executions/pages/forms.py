@@ -1,4 +1,3 @@
-import json
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -7,8 +6,6 @@ from django import forms
 from django.http import QueryDict
 
 from console.access.models import Project
-from console.errors import Invalid
-from console.text import require_storable
 from executions.callbacks.models import DeliveryStatus
 from executions.models import Status
 from executions.templatetags.work import status_label
@@ -64,37 +61,3 @@ class FilterForm(forms.Form):
 
     def uses_more(self) -> bool:
         return any(name not in self.MAIN for name in self.changed_data)
-
-
-class RetryForm(forms.Form):
-    input = forms.CharField(
-        strip=False, widget=forms.Textarea({"rows": 14, "class": "mono", "spellcheck": "false"})
-    )
-    is_json = forms.BooleanField(label="Send it as JSON", required=False)
-
-    def __init__(self, data: QueryDict | None, *, earlier: Any) -> None:
-        """`earlier` is the last attempt's input, or None once that is redacted."""
-        is_json = earlier is not None and not isinstance(earlier, str)
-        text = json.dumps(earlier, ensure_ascii=False, indent=2) if is_json else earlier or ""
-        super().__init__(data, initial={"input": text, "is_json": is_json})
-
-    def clean_input(self) -> Any:
-        text = _with_plain_newlines(self.cleaned_data["input"])
-        if not self["is_json"].value():
-            # Browsers rewrite line ends, which is no reason to change an untouched input.
-            earlier = self.initial["input"]
-            return earlier if text == _with_plain_newlines(earlier) else text
-        try:
-            value = json.loads(text)
-            require_storable(value)
-        except ValueError as error:
-            raise forms.ValidationError(f"This isn't JSON: {error}") from None
-        except RecursionError:
-            raise forms.ValidationError("This JSON is nested too deeply.") from None
-        except Invalid as error:
-            raise forms.ValidationError(error.problems[0]["message"]) from None
-        return value
-
-
-def _with_plain_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")

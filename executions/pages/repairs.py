@@ -19,7 +19,7 @@ from executions.callbacks.actions import redeliver
 from executions.callbacks.models import callback_of
 from executions.content import exchange_of
 from executions.models import Execution, Status
-from executions.pages.forms import RetryForm
+from executions.pages.composing.sending import InputForm
 from executions.queries import get_execution
 from executions.requests import AgentExecutionRetryRequest
 
@@ -32,7 +32,7 @@ def _done(request: HttpRequest, execution: Execution, message: str) -> HttpRespo
 @project_page(Permission.HANDLE_WORK)
 def retry_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
     execution = get_execution(actor, execution_id)
-    form = RetryForm(posted(request), earlier=exchange_of(execution).input)
+    form = InputForm(posted(request), earlier=exchange_of(execution).input)
     if form.is_valid():
         with refusals_on(form):
             write = parse(AgentExecutionRetryRequest, {"input": form.cleaned_data["input"]})

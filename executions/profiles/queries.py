@@ -1,4 +1,4 @@
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet
 
 from console.access.models import Project
 from console.errors import Conflict, NotFound
@@ -27,7 +27,17 @@ def get_version(profile: Profile, number: int | None = None) -> ProfileVersion:
         raise NotFound("profile.version_not_found", message) from None
 
 
+def active_versions(profile: Profile | OuterRef) -> QuerySet[ProfileVersion]:
+    """The one in force comes first."""
+    active = ProfileVersion.objects.filter(profile=profile, status=ProfileStatus.ACTIVE)
+    return active.order_by("-number")
+
+
+def number_in_force(profile: Profile) -> int | None:
+    return active_versions(profile).values_list("number", flat=True).first()
+
+
 def version_to_run(profile: Profile) -> ProfileVersion:
-    if version := profile.versions.filter(status=ProfileStatus.ACTIVE).order_by("number").last():
+    if version := active_versions(profile).first():
         return version
     raise Conflict("profile.inactive", f"No version of {profile.key} is active. Activate one.")

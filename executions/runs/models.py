@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.db import models
 from django.utils import timezone
 
@@ -49,6 +51,10 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+    @property
+    def duration(self) -> timedelta | None:
+        return self.finished_at and self.finished_at - self.created_at
 
     @property
     def status(self) -> str:

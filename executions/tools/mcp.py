@@ -10,11 +10,9 @@ from console.outbound import McpTool, OutboundError
 from console.outbound.mcp import McpConnection
 from console.sealing import Place
 from executions.background import in_thread
+from executions.definitions import NEVER_OFFERED
 from executions.engine.failures import Failure
 from executions.tools.base import Call, Tool, ToolContext
-
-# A model that could call this would start model calls that no limit counts.
-NEVER_OFFERED = "platform_ai_generate_text"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,6 @@ on("click", "[data-add-entry]", (button) => {
 });
 
 on("click", "[data-remove-entry]", (button) => {
-  button.closest(".entries").querySelector("[data-add-entry]").focus();
-  button.closest(".entry").remove();
+  button.closest(".entries").querySelector(":scope > button").focus();
+  button.closest(".entry, [data-entry]").remove();
 });

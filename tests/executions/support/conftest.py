@@ -43,12 +43,21 @@ def read(support, base):
     return get
 
 
-@pytest.fixture
-def staff_page(page, support, live_server):
-    """A browser in which support staff are signed in."""
+def as_member(page, client, live_server):
     cookies = [
         {"name": name, "value": cookie.value, "url": live_server.url}
-        for name, cookie in support.cookies.items()
+        for name, cookie in client.cookies.items()
     ]
     page.context.add_cookies(cookies)
     return page
+
+
+@pytest.fixture
+def staff_page(page, support, live_server):
+    """A browser in which support staff are signed in."""
+    return as_member(page, support, live_server)
+
+
+@pytest.fixture
+def editor_page(page, signed_in, live_server):
+    return as_member(page, signed_in("editor"), live_server)

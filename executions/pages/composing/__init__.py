@@ -1,0 +1,1 @@
+"""The parts of forms that say what is to run. Profiles, executions and runs share them."""

@@ -1,0 +1,69 @@
+"""What is to run: an agent, a profile or an inline definition."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from agents.pages.editor.fields import CODE, Line, Switch, whole_number
+from console.access.models import Project
+from executions.pages.composing.definition import OUTPUT_FIELDS, DefinitionForm
+
+AGENT_FIELDS = {"agent_id", "version", "label"}
+
+
+@dataclass
+class Catalog:
+    """What there is to choose from, read once for all the forms of a page."""
+
+    project: Project
+
+    @cached_property
+    def agents(self) -> list[tuple[str, str]]:
+        active = self.project.agents.filter(archived_at=None)
+        return list(active.order_by("folded_name").values_list("id", "name"))
+
+    @cached_property
+    def profiles(self) -> list[tuple[str, str]]:
+        return list(self.project.profiles.order_by("key").values_list("key", "key"))
+
+
+class ChoiceForm(DefinitionForm):
+    version = whole_number("Version", "The current one")
+    label = Line("Or a label", **CODE)
+
+    def __init__(
+        self, data: QueryDict | None, catalog: Catalog, kinds: dict[str, str], *, prefix: str = ""
+    ) -> None:
+        super().__init__(data, prefix=prefix)
+        self.fields_by_kind = {
+            "agent": AGENT_FIELDS | OUTPUT_FIELDS,
+            "profile": {"profile_key"},
+            "inline": set(self.fields) - AGENT_FIELDS - {"key"},
+        }
+        self.fields["kind"] = Switch("What runs", **kinds)
+        self.fields["agent_id"] = _one_of("Agent", catalog.agents)
+        if "profile" in kinds:
+            self.fields["profile_key"] = _one_of("Profile", catalog.profiles)
+        self.initial["kind"] = "agent" if catalog.agents else "inline"
+
+    def hidden_by_switches(self) -> set[str]:
+        shown = self.fields_by_kind.get(self["kind"].value(), set())
+        return super().hidden_by_switches() | (set().union(*self.fields_by_kind.values()) - shown)
+
+    def choice(self) -> dict[str, Any]:
+        """The agent or the inline definition, as the API takes it."""
+        if self.cleaned_data["kind"] == "inline":
+            return self.definition()
+        return {
+            "agentId": self.cleaned_data["agent_id"],
+            "version": self.cleaned_data["version"],
+            "label": self.cleaned_data["label"].strip() or None,
+            "outputSchema": self.output_schema(),
+        }
+
+
+def _one_of(label: str, choices: list[tuple[str, str]]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", "Choose…"), *choices])

@@ -1,0 +1,55 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+
+from console.admin_site import ProjectAdmin, site
+from executions.pages.composing.json_text import to_text
+from executions.profiles.models import Profile, ProfileVersion
+from executions.profiles.queries import get_version
+
+
+@admin.register(Profile, site=site)
+class ProfileAdmin(ProjectAdmin):
+    list_display = ["key", "project", "history"]
+    search_fields = ["id__exact", "key"]
+    ordering = ["key"]
+    fields = ["id", "key", "project", "history"]
+
+    @admin.display(description="Versions")
+    def history(self, profile: Profile) -> str:
+        query = {"profile__id__exact": profile.id}
+        url = reverse("admin:profiles_profileversion_changelist", query=query)
+        plural = "s" if profile.latest_number > 1 else ""
+        return format_html('<a href="{}">{} version{}</a>', url, profile.latest_number, plural)
+
+
+@admin.register(ProfileVersion, site=site)
+class ProfileVersionAdmin(ProjectAdmin):
+    project_field = "profile__project"
+    list_display = ["__str__", "profile", "status", "note", "author_name", "created_at"]
+    list_filter = ["status"]
+    search_fields = ["profile__key", "hash__exact", "author_name", "note"]
+    ordering = ["-id"]
+    fields = [
+        *("profile", "number", "status", "hash", "author_name", "created_at", "note"),
+        *("diff", "config"),
+    ]
+
+    class Media:
+        css = {"all": ["css/diff.css", "css/agents-admin.css"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ProfileVersion]:
+        return super().get_queryset(request).select_related("profile").defer("definition")
+
+    def diff(self, version: ProfileVersion) -> str:
+        if version.number == 1:
+            return "This is the first version."
+        context = {"before": get_version(version.profile, version.number - 1), "after": version}
+        return render_to_string("profiles/admin_diff.html", context)
+
+    @admin.display(description="Definition")
+    def config(self, version: ProfileVersion) -> str:
+        return format_html('<pre class="config">{}</pre>', to_text(version.definition))

@@ -1,0 +1,111 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.errors import NotFound
+from console.pages.rendering import render_page
+from console.pages.search import Hit
+from console.paging import ListQuery, paginate
+from executions.callbacks.actions import redeliver, why_not_redeliverable
+from executions.callbacks.models import DeliveryStatus
+from executions.models import Content
+from executions.pages.causes import explain
+from executions.pages.deliveries import deliveries_of
+from executions.pages.excerpts import Excerpt, excerpt, excerpt_of
+from executions.pages.live import is_on_screen, stamp_of
+from executions.runs.models import Node, NodeState, Run
+from executions.runs.pages.drawing import stages_of
+from executions.runs.queries import find_runs, get_run
+from executions.runs.responses import usage_of
+from executions.templatetags.work import status_label
+
+
+def _state_of(run: Run) -> object:
+    callback = run.callback and (run.callback.status, run.callback.attempts)
+    return run.id, run.finished_at, [node.state for node in run.nodes.all()], callback
+
+
+@project_page(Permission.SEE_WORK)
+def list_runs(request: HttpRequest, actor: Actor) -> HttpResponse:
+    page = paginate(find_runs(actor), ListQuery.from_page(request.GET), scope=actor.project.id)
+    stamp = stamp_of([_state_of(run) for run in page.data])
+    if is_on_screen(request, stamp):
+        return HttpResponse(status=204)
+    return render_page(request, "runs/list.html", {"page": page, "stamp": stamp})
+
+
+@project_page(Permission.SEE_WORK)
+def show_run(request: HttpRequest, actor: Actor, run_id: str) -> HttpResponse:
+    run = get_run(actor, run_id)
+    stamp = stamp_of(_state_of(run))
+    if is_on_screen(request, stamp):
+        return HttpResponse(status=204)
+    nodes = list(run.nodes.all())
+    redacted_at = nodes[0].execution and nodes[0].execution.redacted_at
+    may_handle = actor.may(Permission.HANDLE_WORK)
+    is_open = may_handle and not redacted_at
+    is_owed = run.callback and run.callback.status == DeliveryStatus.PENDING
+    usage = usage_of(run)
+    context: dict[str, Any] = {
+        "run": run,
+        "stamp": stamp,
+        "is_live": is_owed or not run.finished_at,
+        "stages": stages_of(run),
+        "failures": [
+            (node, explain(node.execution.error_code))
+            for node in nodes
+            if node.execution and node.state == NodeState.FAILED
+        ],
+        "usage": usage,
+        "redacted_at": redacted_at,
+        "metadata": run.metadata and excerpt("Metadata", run.metadata),
+        "may": {"redeliver": may_handle and not why_not_redeliverable(run.callback)},
+    }
+    if is_open:
+        context["sides"] = _side(nodes[0], Content.Kind.INPUT) + _side(
+            nodes[-1], Content.Kind.OUTPUT
+        )
+    if run.callback:
+        context |= deliveries_of(run.callback, with_responses=is_open)
+    return render_page(request, "runs/detail.html", context)
+
+
+def _side(node: Node, kind: Content.Kind) -> list[tuple[Node, Excerpt]]:
+    rows = Content.objects.filter(execution=node.execution, step=None, kind=kind)
+    return [(node, excerpt_of(kind.capitalize(), row)) for row in rows]
+
+
+@project_page(Permission.SEE_WORK)
+def show_run_of(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    """The drawing, for the page of one of its nodes."""
+    if (run := find_runs(actor).filter(nodes__execution=execution_id).first()) is None:
+        raise NotFound("run.not_found", "This execution is no node of a run.")
+    stamp = stamp_of(_state_of(run))
+    if is_on_screen(request, stamp):
+        return HttpResponse(status=204)
+    context = {"run": run, "stamp": stamp, "stages": stages_of(run), "current": execution_id}
+    return render_page(request, "runs/of_execution.html", context)
+
+
+@project_page(Permission.HANDLE_WORK)
+@require_POST
+def redeliver_callback(request: HttpRequest, actor: Actor, run_id: str) -> HttpResponse:
+    redeliver(actor=actor, callback=get_run(actor, run_id).callback)
+    messages.success(request, "The callback is being sent again.")
+    return redirect("runs:detail", actor.project.id, run_id)
+
+
+def find_by_id(actor: Actor, text: str) -> Iterator[Hit]:
+    """A run's references find its nodes' executions, which link to it."""
+    for run in find_runs(actor).filter(id=text):
+        url = reverse("runs:detail", args=[actor.project.id, run.id])
+        title = f"{run.get_strategy_display()} run · {status_label(run.status)}"
+        yield Hit("Run", run.id, title, url, run.source_ref)
