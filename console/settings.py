@@ -21,6 +21,7 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DI
 
 WEB_PROCESSES = deployment.number("GREENROOM_WEB_PROCESSES", default=1, least=1)
 WEB_THREADS = deployment.number("GREENROOM_WEB_THREADS", default=32, least=2)
+RATE_LIMIT = deployment.number("GREENROOM_RATE_LIMIT", default=6000, least=1)
 TRUSTED_PROXY_COUNT = deployment.number("GREENROOM_TRUSTED_PROXIES", default=0, least=0)
 DATABASES = {"default": deployment.database(pool_size=min(WEB_THREADS, 20))}
 

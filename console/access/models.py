@@ -72,6 +72,7 @@ class ApiKey(models.Model):
     role = models.CharField(max_length=10, choices=Role)
     token_hash = models.CharField(max_length=64, unique=True)
     hint = models.CharField(max_length=4, help_text="The last characters, to tell keys apart.")
+    rate_limit = models.PositiveIntegerField(null=True, help_text="Requests a minute.")
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.TextField()
     last_used_at = models.DateTimeField(null=True)

@@ -9,6 +9,7 @@ from ninja.security import HttpBearer
 from console.access.actions.keys import use_key
 from console.access.actor import Actor
 from console.access.guards import client_address, no_such_project
+from console.access.rate_limits import count_request
 from console.access.roles import Permission
 from console.api.bodies import check_request
 
@@ -27,6 +28,7 @@ class Key(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Actor | None:
         if not (key := use_key(token.strip())):
             return None
+        count_request(key)
         assert request.resolver_match
         if key.project_id != request.resolver_match.kwargs["projectId"]:
             raise no_such_project()

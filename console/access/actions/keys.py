@@ -12,20 +12,26 @@ from console.audit.log import record
 from console.errors import Invalid, NotFound
 
 MAX_SERVICE_LENGTH = 100
+MAX_RATE_LIMIT = 1_000_000
 # Noting every use would turn each read into a write.
 LAST_USE_PRECISION = timedelta(minutes=1)
 
 
 @transaction.atomic
-def create_key(*, actor: Actor, service: str, role: Role) -> tuple[ApiKey, str]:
+def create_key(
+    *, actor: Actor, service: str, role: Role, rate_limit: int | None = None
+) -> tuple[ApiKey, str]:
     """The key, and its token, which can't be had again."""
     if not 0 < len(service := service.strip()) <= MAX_SERVICE_LENGTH:
         raise Invalid({"service": f"Name the service in 1 to {MAX_SERVICE_LENGTH} characters."})
+    if rate_limit is not None and not 0 < rate_limit <= MAX_RATE_LIMIT:
+        raise Invalid({"rateLimit": f"Allow 1 to {MAX_RATE_LIMIT:,} requests a minute."})
     token = f"grk_{secrets.token_hex(24)}"
     key = ApiKey.objects.create(
         project=actor.project,
         service=service,
         role=role,
+        rate_limit=rate_limit,
         token_hash=hash_token(token),
         hint=token[-4:],
         created_by=actor.name,

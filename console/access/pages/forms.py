@@ -2,6 +2,7 @@ from typing import Any
 
 from allauth.account import forms as allauth_forms
 from django import forms
+from django.conf import settings
 from django.utils.html import format_html
 
 from console.access.models import MEMBER_ROLE_CHOICES
@@ -89,3 +90,8 @@ class KeyForm(forms.Form):
         widget=forms.TextInput({"placeholder": "billing-backend", "autocomplete": "off"}),
     )
     role = role_field(Role.choices, initial=Role.SERVICE)
+    rate_limit = forms.IntegerField(
+        label="Requests a minute",
+        required=False,
+        help_text=f"Left empty, the server's limit holds: {settings.RATE_LIMIT:,}.",
+    )

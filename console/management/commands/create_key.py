@@ -18,9 +18,14 @@ class Command(BaseCommand):
         parser.add_argument("--project", required=True, metavar="NAME")
         parser.add_argument("--role", choices=Role.values, default=Role.OWNER.value)
         parser.add_argument("--service", default="api", metavar="NAME", help="who will use the key")
+        parser.add_argument("--rate-limit", type=int, metavar="N", help="requests a minute")
 
-    def handle(self, *, project: str, role: str, service: str, **options: Any) -> None:
+    def handle(
+        self, *, project: str, role: str, service: str, rate_limit: int | None, **options: Any
+    ) -> None:
         with transaction.atomic():
             actor = Actor.system(ensure_project(name=project))
-            key, token = create_key(actor=actor, service=service, role=Role(role))
+            key, token = create_key(
+                actor=actor, service=service, role=Role(role), rate_limit=rate_limit
+            )
         self.stdout.write(json.dumps({"projectId": key.project_id, "key": token}))
