@@ -4,15 +4,9 @@ python -m benchmarks.turns
 """
 
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
-from django.db import connection
-
+from benchmarks.engine import connected_api, megabytes, wait_until_idle, worker
 from benchmarks.harness import throwaway_database
 from tests.peers.model import ScriptedModel, say
 from tests.peers.server import serve
@@ -21,58 +15,12 @@ TURNS = 200
 SINGLE_MESSAGES = 30
 
 
-@contextmanager
-def worker() -> Iterator[int]:
-    command = [sys.executable, "manage.py", "worker"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        process.stdout.readline()
-        try:
-            yield process.pid
-        finally:
-            process.terminate()
-
-
-def peak_megabytes(pid: int) -> float:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024
-
-
-def progress() -> tuple[int, int]:
-    """Unfinished executions, and the connections of other processes."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            SELECT (SELECT count(*) FROM executions_execution WHERE finished_at IS NULL),
-                   (SELECT count(*) FROM pg_stat_activity
-                    WHERE backend_type = 'client backend' AND pid <> pg_backend_pid())
-            """
-        )
-        return cursor.fetchone()
-
-
-def wait_until_idle() -> int:
-    """Returns the most connections seen meanwhile."""
-    most = 0
-    while True:
-        unfinished, connections = progress()
-        most = max(most, connections)
-        if not unfinished:
-            return most
-        time.sleep(0.05)
-
-
 def main(model: ScriptedModel, url: str) -> None:
     from django.db import transaction
 
-    from console.access.actions.projects import ensure_project
     from executions.models import Execution, Status
-    from tests.plugins.access import Api
 
-    api = Api(ensure_project(name="Benchmark"))
-    api.client.defaults["SERVER_NAME"] = "localhost"
-    listed = [{"id": "small", "inputPrice": 1, "outputPrice": 1}]
-    api.post("/providers", {"name": "test", "kind": "openai", "baseUrl": url, "models": listed}, 201)
+    api = connected_api(url)
     agent = api.create_agent(system="Answer briefly. " * 250)
     sessions = [api.post("/sessions", {"agentId": agent["id"]}, 201)["id"] for _ in range(TURNS)]
 
@@ -80,6 +28,8 @@ def main(model: ScriptedModel, url: str) -> None:
         api.post(f"/sessions/{session}/messages", {"text": "Hello"}, 202)
 
     with worker() as pid:
+        time.sleep(2)
+        print(f"Idle worker: {megabytes(pid, 'VmRSS'):.0f} MB")
         model.respond(say("Hello to you too."))
         delays = []
         for session in sessions[: SINGLE_MESSAGES + 1]:
@@ -104,7 +54,7 @@ def main(model: ScriptedModel, url: str) -> None:
         assert not Execution.objects.exclude(status=Status.COMPLETED).exists()
         print(
             f"{TURNS} simultaneous turns on a 1 s model: {seconds:.1f} s, "
-            f"{connections} database connections, {peak_megabytes(pid):.0f} MB"
+            f"{connections} database connections, {megabytes(pid, 'VmHWM'):.0f} MB"
         )
 
 

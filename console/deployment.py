@@ -53,7 +53,9 @@ def database(*, pool_size: int) -> dict[str, Any]:
         )
     # Short waits, so that a dead server is an answer within seconds, and its return is noticed.
     pool = {"min_size": 1, "max_size": pool_size, "timeout": 4, "reconnect_timeout": 2}
-    options = {"connect_timeout": 4, "tcp_user_timeout": 10_000, **config.get("OPTIONS", {})}
+    # Without probes, a wait for an answer would outlast a broken network by hours.
+    probes = {"keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
+    options = {"connect_timeout": 4, **probes, **config.get("OPTIONS", {})}
     return {**config, "ENGINE": "console.postgresql", "OPTIONS": {**options, "pool": pool}}
 
 

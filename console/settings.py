@@ -91,6 +91,7 @@ INSTALLED_APPS = [
     "executions.overview",
     "executions.policy",
     "executions.profiles",
+    "executions.queue",
     "executions.runs",
 ]
 

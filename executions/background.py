@@ -1,6 +1,7 @@
 """What tasks are written with: the app that they register on, and their way to the database."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
@@ -18,6 +19,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 app = App(connector=DjangoConnector(), import_paths=settings.TASK_MODULES)
+draining = threading.Event()  # The worker has been told to stop: long jobs should hand over.
 _threads = ThreadPoolExecutor(DATABASE_THREADS, thread_name_prefix="database")
 
 

@@ -3,29 +3,40 @@
 import asyncio
 import logging
 
-import django.db
-import psycopg
 from django.conf import settings
 from procrastinate import PsycopgConnector
 from procrastinate.contrib.django import connector_params
-from procrastinate.exceptions import ProcrastinateException
 
-from executions.background import app, in_thread
-from executions.jobs import QUEUES, replace_stalled_jobs
+from executions.background import app, draining
+from executions.jobs import QUEUES, STALLED_AFTER_SECONDS
+from executions.queue.manager import OUTAGE, Manager
+from executions.queue.recovery import replace_stalled
 
 HEARTBEAT_SECONDS = 2
-DRAIN_SECONDS = 8
+DRAIN_SECONDS = 8  # No heartbeats are sent meanwhile, so it must end before it counts as stalled.
 
 logger = logging.getLogger(__name__)
 
 
 async def work(drain_seconds: float = DRAIN_SECONDS) -> None:
-    connector = PsycopgConnector(kwargs=connector_params(), min_size=1, max_size=3, timeout=5)
+    connector = PsycopgConnector(
+        kwargs=connector_params(),
+        configure=lambda connection: connection.set_autocommit(True),
+        min_size=1,
+        max_size=3,
+        timeout=4,
+        reconnect_timeout=2,
+    )
+    app.job_manager = Manager(connector)
+    draining.clear()
     with app.replace_connector(connector):
         async with app.open_async(), asyncio.TaskGroup() as group:
-            group.create_task(_watch_for_stalled_jobs())
             for queue in QUEUES:
                 group.create_task(_take_jobs(queue, drain_seconds))
+            try:
+                await _watch_for_stalled_jobs()
+            finally:
+                draining.set()
 
 
 async def _take_jobs(queue: str, drain_seconds: float) -> None:
@@ -38,12 +49,11 @@ async def _take_jobs(queue: str, drain_seconds: float) -> None:
                 fetch_job_polling_interval=settings.WORKER_POLL_SECONDS,
                 update_heartbeat_interval=HEARTBEAT_SECONDS,
                 shutdown_graceful_timeout=drain_seconds,
-                delete_jobs="always",
                 install_signal_handlers=False,
             )
-        except (ProcrastinateException, psycopg.Error) as error:
-            logger.warning("The %s queue lost the database: %s", queue, error)
-        if (task := asyncio.current_task()) and task.cancelling():
+        except OUTAGE as error:
+            logger.warning("The %s queue can't reach the database: %s", queue, error)
+        if draining.is_set():
             return
         await asyncio.sleep(1)
 
@@ -51,7 +61,18 @@ async def _take_jobs(queue: str, drain_seconds: float) -> None:
 async def _watch_for_stalled_jobs() -> None:
     while True:
         try:
-            await in_thread(replace_stalled_jobs)
-        except django.db.Error as error:
-            logger.warning("Couldn't look for stalled jobs: %s", error)
-        await asyncio.sleep(HEARTBEAT_SECONDS)
+            await replace_stalled(app.connector, STALLED_AFTER_SECONDS)
+        except OUTAGE:
+            await _wait_for_heartbeats()
+        await asyncio.sleep(HEARTBEAT_SECONDS / 2)
+
+
+async def _wait_for_heartbeats() -> None:
+    """After an outage every worker looks stalled, until it has had the time to say otherwise."""
+    while True:
+        try:
+            await app.check_connection_async()
+        except OUTAGE:
+            await asyncio.sleep(HEARTBEAT_SECONDS / 2)
+        else:
+            return await asyncio.sleep(HEARTBEAT_SECONDS)

@@ -6,9 +6,10 @@ from django.utils import timezone
 from console.access.actor import Actor
 from console.audit.log import record
 from console.errors import Conflict
+from console.urls_text import origin_of
 from executions.callbacks.models import Callback, DeliveryStatus
 from executions.engine.tree import lock_execution
-from executions.jobs import enqueue
+from executions.jobs import enqueue, lane_of
 from executions.models import Execution
 
 ANNOUNCE = "callbacks.announce"  # The listener of an execution that has a callback.
@@ -31,7 +32,10 @@ def schedule(callback: Callback, *, delay: float) -> None:
     callback.next_attempt_at = timezone.now() + timedelta(seconds=delay)
     callback.save()
     number = callback.attempts + 1
-    enqueue(DELIVER, queue="callbacks", delay=delay, callback_id=callback.id, number=number)
+    lane = lane_of(callback.kept_with.project_id, origin_of(callback.url))
+    enqueue(
+        DELIVER, queue="callbacks", delay=delay, lane=lane, callback_id=callback.id, number=number
+    )
 
 
 def lock_callback(callback_id: str) -> Callback:

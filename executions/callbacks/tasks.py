@@ -1,26 +1,17 @@
-import random
 import time
-from collections import Counter
-from typing import Any
 
 from django.db import transaction
 
 from console.outbound import OutboundError
 from console.outbound.fetch import fetch
 from console.text import storable
-from console.urls_text import origin_of
 from executions.background import UNTIL_DONE, app, in_thread
 from executions.callbacks.actions import ANNOUNCE, DELIVER, begin_round, lock_callback
 from executions.callbacks.delivering import GONE, Post, conclude, prepare
 from executions.callbacks.models import Callback, Delivery
-from executions.jobs import enqueue
 
 TIMEOUT_SECONDS = 15
 MAX_RESPONSE_BYTES = 4096
-# A receiver that hangs may take this many of a worker's slots, and no more.
-MAX_AT_ONCE_BY_ORIGIN = 20
-
-_under_way: Counter[str] = Counter()
 
 
 @app.task(name=ANNOUNCE, retry=UNTIL_DONE)
@@ -39,19 +30,8 @@ def _begin_first_round(execution_id: str) -> None:
 async def deliver(callback_id: str, number: int) -> None:
     if not (post := await in_thread(prepare, callback_id, number)):
         return
-    origin = origin_of(post.url)
-    if _under_way[origin] >= MAX_AT_ONCE_BY_ORIGIN:
-        ids: dict[str, Any] = {"callback_id": callback_id, "number": number}
-        await in_thread(
-            lambda: enqueue(DELIVER, queue="callbacks", delay=random.uniform(1, 5), **ids)
-        )
-        return
     delivery = Delivery(callback_id=callback_id, number=number)
-    _under_way.update([origin])
-    try:
-        response = await _send(post, delivery)
-    finally:
-        _under_way.subtract([origin])
+    response = await _send(post, delivery)
     await in_thread(conclude, delivery, response)
 
 

@@ -65,6 +65,7 @@ def _spawn(journal: Journal, entry: RosterEntry, task: str) -> Execution:
 
 def collect_foreground(journal: Journal) -> None:
     for step, child in _finished(journal, Step.Stage.DELEGATED):
+        step.finished_at = child.finished_at  # Not now: the parent may have been busy since.
         try:
             journal.settle(step, result=_answer(child))
         except Failure as failure:

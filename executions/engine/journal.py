@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from console.masking import Masker
@@ -18,6 +18,8 @@ from executions.engine.steps import save_step, settle_step
 from executions.engine.transcript import Cut, Turn, earlier_turns, turn_of
 from executions.engine.tree import hold_lease, lock_execution
 from executions.models import Execution, Status, Step
+
+RECONNECT_SECONDS = 0.5
 
 T = TypeVar("T")
 
@@ -38,9 +40,23 @@ class Journal:
         """One transaction, refused unless this job still holds the lease.
 
         A `Stop` raised by the change ends the execution, and keeps what was written before it.
+        It waits for a database that is away, so that an answer in hand isn't lost.
         """
+        begun = False
+
+        def noted() -> T:
+            nonlocal begun
+            begun = True
+            return change()
+
         async with self._writing:
-            return await in_thread(self._fenced, change)
+            while True:
+                try:
+                    return await in_thread(self._fenced, noted)
+                except OperationalError:
+                    if begun:  # What is in memory may now differ from what was saved.
+                        raise
+                await asyncio.sleep(RECONNECT_SECONDS)
 
     @transaction.atomic
     def _fenced(self, change: Callable[[], T]) -> T | None:

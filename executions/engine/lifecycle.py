@@ -12,7 +12,7 @@ from django.utils import timezone
 from executions.engine.events import announce, announce_status
 from executions.engine.failures import Failure, Stop
 from executions.engine.steps import settle_step
-from executions.jobs import abort, enqueue
+from executions.jobs import abort, enqueue, lane_of
 from executions.models import Confirmation, Content, Execution, Session, Status, Step
 
 ADVANCE = "engine.advance"
@@ -25,8 +25,15 @@ def accept(execution: Execution, input: Any, *, dispatch: bool = True) -> Execut
     execution.save(force_insert=True)
     Content.objects.create(execution=execution, kind=Content.Kind.INPUT, value=input)
     if dispatch:
-        enqueue(ADVANCE, execution_id=execution.id)
+        give_job(execution)
     return execution
+
+
+def give_job(execution: Execution, delay: float = 0) -> None:
+    """Each service has a lane for its sessions and one for the rest, subagents included."""
+    kind = "sessions" if execution.tree.startswith("sess_") else "executions"
+    lane = lane_of(execution.project_id, f"{execution.source_service} {kind}")
+    enqueue(ADVANCE, delay=delay, lane=lane, execution_id=execution.id)
 
 
 def add_turn(session: Session, text: str, **facts: Any) -> Execution:
@@ -54,7 +61,7 @@ def wake(execution_id: str) -> None:
     """Give it a job, unless it has one, which will see the news before it next waits."""
     asleep = Execution.objects.filter(id=execution_id, waiting=True, finished_at=None)
     if asleep.update(waiting=False):
-        enqueue(ADVANCE, execution_id=execution_id)
+        give_job(Execution.objects.only("project", "source_service", "tree").get(id=execution_id))
 
 
 def complete(execution: Execution, output: Any) -> None:

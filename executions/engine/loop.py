@@ -9,7 +9,6 @@ from executions.engine.journal import Journal
 from executions.engine.model_calls import ModelCall
 from executions.engine.moves import Move, first_move, next_move
 from executions.engine.narration import Narrator
-from executions.jobs import enqueue
 from executions.llm.client import complete
 from executions.llm.types import ModelError
 from executions.models import Step
@@ -64,7 +63,7 @@ async def _after_error(
 ) -> Move:
     def record() -> Move:
         if delay := model_calls.record_error(journal, call.step, error):
-            enqueue(lifecycle.ADVANCE, delay=delay, execution_id=journal.execution.id)
+            lifecycle.give_job(journal.execution, delay)
             return None
         return next_move(journal, toolbox)
 

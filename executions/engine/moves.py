@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from executions.background import draining
 from executions.engine import answers, confirmations, delegation, lifecycle, model_calls
 from executions.engine.journal import Journal
 from executions.engine.model_calls import ModelCall
@@ -22,6 +23,12 @@ def first_move(journal: Journal, toolbox: Toolbox) -> Move:
 
 
 def next_move(journal: Journal, toolbox: Toolbox) -> Move:
+    asked = journal.of_type(Step.Type.MODEL_ACTION)
+    reply = asked[-1].content.get("reply") if asked else None
+    is_answer = reply and not reply["toolCalls"]
+    if draining.is_set() and not is_answer:  # A step begun now might be cut short.
+        lifecycle.give_job(journal.execution)
+        return None
     confirmations.collect_answers(journal)
     delegation.collect_foreground(journal)
     if calls := _begin_ready_calls(journal, toolbox):
@@ -29,9 +36,6 @@ def next_move(journal: Journal, toolbox: Toolbox) -> Move:
     if journal.at_stage(Step.Stage.ASKING, Step.Stage.DELEGATED):
         journal.park()
         return None
-    asked = journal.of_type(Step.Type.MODEL_ACTION)
-    reply = asked[-1].content.get("reply") if asked else None
-    is_answer = reply and not reply["toolCalls"]
     if is_answer and delegation.background_is_busy(journal):
         journal.park()
         return None

@@ -25,7 +25,7 @@ def settle_step(
     execution: Execution, step: Step, failure: Failure | None = None, **content: Any
 ) -> Step:
     step.status = Step.Status.FAILED if failure else Step.Status.SUCCEEDED
-    step.finished_at = timezone.now()
+    step.finished_at = step.finished_at or timezone.now()
     if failure or step.stage != Step.Stage.BACKGROUND:
         step.stage = ""
     if failure:

@@ -615,6 +615,14 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(
+                condition=models.Q(("finished_at", None), ("session__isnull", False)),
+                fields=["session", "turn"],
+                name="execution_unfinished_turn",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="event",
             index=models.Index(fields=["session", "id"], name="event_by_session"),
         ),

@@ -124,6 +124,11 @@ class Execution(Usage):
             models.Index(fields=["project", "created_at"], name="execution_by_time"),
             models.Index(fields=["agent", "id"], name="execution_by_agent"),
             models.Index(
+                fields=["session", "turn"],
+                condition=Q(finished_at=None, session__isnull=False),
+                name="execution_unfinished_turn",
+            ),
+            models.Index(
                 fields=["project", "finished_at"],
                 condition=Q(redacted_at=None),
                 name="execution_with_content",

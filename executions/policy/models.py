@@ -22,12 +22,17 @@ class Policy(models.Model):
 
 
 class Spend(models.Model):
-    """A running total, so that checking the budget doesn't add up a month of executions."""
+    """A running total, so that checking the budget doesn't add up a month of executions.
 
-    pk = models.CompositePrimaryKey("project", "month")
+    A month has as many rows as there were writers at once, so that no worker waits for another.
+    """
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
     month = models.DateField()
     usd = models.DecimalField(max_digits=30, decimal_places=10)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "month"], name="spend_by_month")]
 
     def __str__(self) -> str:
         return f"{self.month:%B %Y}"

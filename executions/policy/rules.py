@@ -2,6 +2,7 @@ from datetime import date
 from decimal import Decimal
 
 from django.db import connection
+from django.db.models import Sum
 from django.utils import timezone
 
 from executions.engine.failures import Stop
@@ -18,18 +19,25 @@ def _this_month() -> date:
 
 
 def spent_this_month(project_id: str) -> Decimal:
-    spend = Spend.objects.filter(project=project_id, month=_this_month()).first()
-    return spend.usd if spend else Decimal(0)
+    rows = Spend.objects.filter(project=project_id, month=_this_month())
+    return Decimal(rows.aggregate(usd=Sum("usd"))["usd"] or 0)
 
 
 def add_spend(project_id: str, usd: Decimal) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             """
-            INSERT INTO policy_spend AS spend (project_id, month, usd) VALUES (%s, %s, %s)
-            ON CONFLICT (project_id, month) DO UPDATE SET usd = spend.usd + excluded.usd
+            WITH added AS (
+                UPDATE policy_spend SET usd = usd + %(usd)s WHERE id = (
+                    SELECT id FROM policy_spend WHERE project_id = %(project)s AND month = %(month)s
+                    LIMIT 1 FOR UPDATE SKIP LOCKED
+                )
+                RETURNING id
+            )
+            INSERT INTO policy_spend (project_id, month, usd)
+            SELECT %(project)s, %(month)s, %(usd)s WHERE NOT EXISTS (SELECT FROM added)
             """,
-            [project_id, _this_month(), usd],
+            {"project": project_id, "month": _this_month(), "usd": usd},
         )
 
 

@@ -5,7 +5,6 @@ import threading
 
 from django.db import connection
 
-from executions import jobs as job_queue
 from tests.peers.model import call, calls, say
 from tests.plugins.work import Chat, eventually, finished, running_worker, steps_of
 
@@ -44,8 +43,8 @@ def test_after_a_kill_only_calls_that_are_safe_are_repeated(worker_process, api,
         in_tools, in_model = finished(api, in_tools), finished(api, in_model)
 
     assert (in_tools["output"], in_model["output"]) == ("Done.", "Asked again.")
-    block, look = in_tools["toolTrace"]
-    assert (block["error"]["code"], look["result"]) == ("tool.outcome_unknown", "seen")
+    blocked, looked = in_tools["toolTrace"]
+    assert (blocked["error"]["code"], looked["result"]) == ("tool.outcome_unknown", "seen")
     assert sorted(each.name for each in tools.calls) == ["block", "look", "look"]
     assert "may or may not" in model.requests_to("small")[-1].tool_results[0]
 
@@ -89,7 +88,7 @@ def is_idle_in_the_database(process):
 
 def test_a_slow_model_call_on_a_healthy_worker_runs_once(queue, api, model, monkeypatch):
     monkeypatch.setattr("executions.worker.HEARTBEAT_SECONDS", 0.2)
-    monkeypatch.setattr(job_queue, "STALLED_AFTER_SECONDS", 2.5)
+    monkeypatch.setattr("executions.worker.STALLED_AFTER_SECONDS", 2.5)
     model.script(say("Slow.", delay=3))
 
     with running_worker():

@@ -164,4 +164,7 @@ def tools():
 @pytest.fixture
 def jobs():
     """`jobs()` lists the queue as (task, arguments)."""
-    return lambda: list(ProcrastinateJob.objects.values_list("task_name", "args"))
+    rows = ProcrastinateJob.objects.values_list("task_name", "args")
+    return lambda: [
+        (task, {k: args[k] for k in args.keys() - {"lane"}}) for task, args in rows.all()
+    ]

@@ -41,14 +41,9 @@ class Migration(migrations.Migration):
             name="Spend",
             fields=[
                 (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "project",
-                        "month",
-                        blank=True,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
                 ("month", models.DateField()),
@@ -63,5 +58,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={"indexes": [models.Index(fields=["project", "month"], name="spend_by_month")]},
         ),
     ]

@@ -1,0 +1,1 @@
+"""How workers share the job queue: fairly, and without losing a job."""
