@@ -1,8 +1,10 @@
 from django.urls import include, path
 
+from agents.files import pages as files
 from agents.pages import (
     archive,
     blame,
+    code,
     diff,
     duplicate,
     history,
@@ -21,6 +23,8 @@ agent_pages = [
     path("diff", diff.diff, name="diff"),
     path("compare", diff.choose_agent, name="compare"),
     path("blame", blame.blame_prompt, name="blame"),
+    path("code", code.use_from_code, name="code"),
+    path("file", files.download, name="file"),
     path("duplicate", duplicate.duplicate_agent, name="duplicate"),
     path("copies", listing.list_copies, name="copies"),
     path("archive", archive.archive_agent, name="archive"),
@@ -34,6 +38,7 @@ agent_pages = [
 urlpatterns = [
     path("agents", listing.list_agents, name="list"),
     path("", include("agents.pages.editor.urls")),
+    path("agents/import", files.import_files, name="import"),
     # Fixed addresses under agents/ go above this line, or they are taken for an id.
     path("agents/<str:agent_id>", overview.overview, name="detail"),
     path("agents/<str:agent_id>/", include(agent_pages)),

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from importlib import import_module
 
 from console.errors import GreenroomError
 from console.local import start
@@ -32,6 +33,8 @@ def main() -> None:
             parser = ArgumentParser(prog="greenroom start", description=start.DESCRIPTION)
             start.add_arguments(parser)
             start.start(**vars(parser.parse_args(arguments)))
+        elif command == "agents":
+            sys.exit(import_module("agents.files.command").main(arguments))
         else:
             _run_django_command(command, arguments)
     except GreenroomError as error:

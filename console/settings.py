@@ -149,6 +149,7 @@ API_SCHEMA_NAMES = {
 }
 API_ROUTERS = [
     "agents.api.routes.router",
+    "agents.files.api.router",
     "agents.labels.api.router",
     "executions.sessions.api.router",
     "executions.api.routes.router",

@@ -9,6 +9,7 @@ from console.errors import Invalid
 
 MAX_NESTING = 64
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+FENCED = re.compile(r"(?P<above>\s*+)(`{3,}+|~{3,}+)[\w ]*+(?P<inside>\r?\n.*\n) *\2", re.DOTALL)
 
 ACCENTS = re.compile("[\u0300-\u036f]")
 STROKED_LETTERS = str.maketrans("øłđħı", "oldhi")
@@ -47,6 +48,12 @@ def require_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
                 require_storable(item, (*path, key))
     if problem:
         raise Invalid({storable(".".join(map(str, path))): problem})
+
+
+def unfenced(text: str) -> str:
+    """Without the Markdown fence that a whole file was pasted in. Lines keep their numbers."""
+    found = FENCED.fullmatch(text.rstrip())
+    return found["above"] + found["inside"] if found else text
 
 
 def fold(text: str) -> str:

@@ -53,7 +53,7 @@ def check_header_value(value: str) -> str:
     return value
 
 
-def _check_header_names(headers: object) -> object:
+def check_header_names(headers: object) -> object:
     # First, and not as keys: an error's path would repeat a token that was pasted as a name.
     for name in headers if isinstance(headers, dict) else ():
         _check_header_name(name)
@@ -86,7 +86,7 @@ HeaderName = Annotated[str, AfterValidator(_check_header_name)]
 Headers = Annotated[
     dict[str, Annotated[str, Field(max_length=8192)]],
     Field(max_length=MAX_HEADERS),
-    BeforeValidator(_check_header_names),
+    BeforeValidator(check_header_names),
     AfterValidator(_check_headers),
 ]
 HostPatterns = Annotated[

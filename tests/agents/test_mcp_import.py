@@ -26,6 +26,12 @@ def test_every_clients_layout_gives_the_same_server(wrapper, encoding):
     assert "s3cret" not in repr(result)
 
 
+def test_a_file_pasted_with_its_markdown_fence_is_read_and_keeps_its_line_numbers():
+    assert parse(f"\r\n```json\r\n{ENTRIES}\r\n```\r\n") == parse(ENTRIES)
+    with pytest.raises(Invalid, match="line 3"):
+        parse("```jsonc\n{\n  oops oops\n}\n```")
+
+
 @pytest.mark.parametrize(
     ("entry", "reason"),
     [

@@ -13,6 +13,7 @@ READING = [
     "/diff?from=1",
     "/blame",
     "/mcp-servers",
+    "/code",
     "/copies",
     "/compare",
 ]

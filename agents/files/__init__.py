@@ -1,0 +1,1 @@
+"""Agents as YAML files: exported, compared and applied, by the API, the console and a command."""

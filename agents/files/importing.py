@@ -1,0 +1,118 @@
+"""From a file to the write that it stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from agents.config.definition import AgentConfig, Snapshot
+from agents.config.writes import AgentCreateRequest
+from agents.files import crlf
+from agents.files.directory import Directory
+from agents.files.exporting import RESOURCE_LISTS
+from agents.files.shapes import AgentFile, FileDefaults, FileServer
+from agents.headers import header_place
+from agents.models import Agent
+from console.errors import Invalid
+from console.shapes import parse
+from console.urls_text import check_header_value, origin_of
+
+
+@dataclass(frozen=True)
+class Need:
+    """A header that has no value yet, neither sealed nor given."""
+
+    variable: str
+    header: str
+    origin: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"No value of {self.header} is sealed for {self.origin}. Set {self.variable}."
+
+
+@dataclass
+class Importer:
+    agent: Agent
+    current: Snapshot
+    variables: Mapping[str, str] = field(repr=False)
+    needs: list[Need] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    mistakes: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.directory = Directory(self.agent)
+
+    def write_for(self, file: AgentFile) -> AgentCreateRequest:
+        """It sets every field, since what a file leaves out is cleared."""
+        fields = file.model_dump(include=set(AgentConfig.model_fields))
+        fields["system"] = crlf.join(file.system, file.system_crlf)
+        fields["metadata"] = dict.fromkeys(self.current.get("metadata", ()), "") | file.metadata
+        for name, kind in RESOURCE_LISTS.items():
+            fields[name] = self.ids(kind, fields[name], name)
+        fields["mcpServers"] = [
+            self.server(server, f"mcpServers.{index}")
+            for index, server in enumerate(file.mcp_servers)
+        ]
+        fields["defaults"] = file.defaults and self.defaults(file.defaults)
+        for index, entry in enumerate(fields["multiagent"]["roster"] if file.multiagent else ()):
+            name = entry.pop("agent")
+            entry["agentId"] = self.id("agent", name, f"multiagent.roster.{index}.agent")
+            if is_foreign(file, self.agent) and (pinned := entry.pop("version", None)):
+                self.warnings.append(
+                    f"“{name}” is pinned to its current version: the file's v{pinned} is "
+                    "another project's. Remove the file's id to pin a version here."
+                )
+        if self.mistakes:
+            raise Invalid(self.mistakes)
+        return parse(AgentCreateRequest, fields)
+
+    def id(self, kind: str, name: str, path: str) -> str:
+        try:
+            return self.directory.id_of(kind, name, path=path)
+        except Invalid as error:
+            self.mistakes[path] = error.problems[0]["message"]
+            return name
+
+    def ids(self, kind: str, names: list[str], path: str) -> list[str]:
+        return [self.id(kind, name, f"{path}.{index}") for index, name in enumerate(names)]
+
+    def defaults(self, defaults: FileDefaults) -> dict[str, Any] | None:
+        fields: dict[str, Any] = {}
+        if defaults.sent("environment"):
+            name = defaults.environment
+            fields["environmentId"] = name and self.id("environment", name, "defaults.environment")
+        if defaults.sent("vaults"):
+            fields["vaultIds"] = self.ids("vault", defaults.vaults, "defaults.vaults")
+        if defaults.sent("memory_stores"):
+            # A store that was renamed keeps its old name in the config, so that nothing changes.
+            mounts = (self.current.get("defaults") or {}).get("resources", ())
+            saved = {mount["memoryStoreId"]: mount["memoryStoreName"] for mount in mounts}
+            names = [mount.name for mount in defaults.memory_stores]
+            ids = self.ids("memory_store", names, "defaults.memoryStores")
+            fields["resources"] = [
+                {"memoryStoreId": id, "memoryStoreName": saved.get(id, id), "mode": mount.mode}
+                for id, mount in zip(ids, defaults.memory_stores, strict=True)
+            ]
+        return fields or None
+
+    def server(self, server: FileServer, path: str) -> dict[str, Any]:
+        """With the whole set of headers: each from its variable, or else as it is sealed."""
+        place = header_place(self.agent.id, server.name, server.url)
+        sealed = {name.lower(): value for name, value in place.unseal().items()}
+        headers = {}
+        for name, variable in server.headers.items():
+            where = f"{path}.headers.{name}"
+            value = self.variables.get(variable, "").strip() or sealed.get(name.lower())
+            if not value:
+                self.needs.append(Need(variable, name, origin_of(server.url), where))
+            try:
+                # A preview goes on without the value, and is then rolled back.
+                headers[name] = check_header_value(value or "missing")
+            except ValueError as error:
+                self.mistakes[where] = f"{variable} can't be used. {error}"
+        return {"name": server.name, "url": server.url, "headers": headers}
+
+
+def is_foreign(file: AgentFile, agent: Agent) -> bool:
+    """Whether it was exported from another project, whose version numbers mean nothing here."""
+    return file.id not in (None, agent.id)
