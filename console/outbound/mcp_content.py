@@ -1,10 +1,24 @@
 """The SDK's tools and results, reduced to what a model is given."""
 
 import json
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 from mcp import types
 
 from console.outbound.types import McpResult, McpTool
+
+
+async def with_object_schemas(
+    message: Any, send: Callable[[Any], Awaitable[dict[str, Any]]]
+) -> dict[str, Any]:
+    """Arguments are always an object. For one schema that omits this, the SDK refuses the list."""
+    result = await send(message)
+    if message.method == "tools/list" and isinstance(result.get("tools"), list):
+        for tool in result["tools"]:
+            if isinstance(tool, dict) and isinstance(schema := tool.get("inputSchema") or {}, dict):
+                tool["inputSchema"] = schema | {"type": "object"}
+    return result
 
 
 def tool_from(tool: types.Tool) -> McpTool:

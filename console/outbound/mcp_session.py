@@ -13,6 +13,7 @@ from mcp.types import Implementation
 
 from console.outbound.client import http_client
 from console.outbound.failures import place
+from console.outbound.mcp_content import with_object_schemas
 from console.outbound.mcp_transport import McpTransport
 from console.outbound.types import Credentials, OutboundError
 
@@ -64,7 +65,11 @@ class McpSession:
                 )
                 # Results go to a model as text, so an output schema is neither checked nor read.
                 async with Client(
-                    transport, client_info=CLIENT_INFO, validate_tool_results=False, cache=None
+                    transport,
+                    client_info=CLIENT_INFO,
+                    validate_tool_results=False,
+                    cache=None,
+                    middleware=[with_object_schemas],
                 ) as client:
                     deadline.reschedule(None)
                     self._settle(client)

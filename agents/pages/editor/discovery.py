@@ -1,7 +1,6 @@
 """Asks the MCP servers of a draft which tools they have."""
 
 import asyncio
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from agents.config.parts import McpServer
@@ -11,14 +10,14 @@ from agents.resources.catalog import choices
 from agents.resources.vaults.credentials import vault_headers
 from agents.toolset import mcp_tool_name
 from console.errors import Invalid
+from console.masking import MASK
 from console.outbound import OutboundError
+from console.outbound.listing import tools_to_show
 from console.shapes import parse
-from console.urls_text import Headers, origin_of
+from console.urls_text import Headers
 
 DEADLINE_SECONDS = 8
 MAX_SERVERS = 20
-# A shorter value would be found in a tool's name by chance.
-MIN_MASKED_LENGTH = 8
 
 
 @dataclass(frozen=True)
@@ -58,18 +57,9 @@ async def _ask_all(targets: list[Target]) -> list[Finding]:
 
 
 async def _ask(target: Target) -> Finding:
-    # The MCP SDK is slow to load, and no other page needs it.
-    from console.outbound.mcp import McpConnection
-
-    async def credentials(origin: str) -> Mapping[str, str]:
-        return target.headers if origin_of(origin) == origin_of(target.url) else {}
-
     try:
-        async with McpConnection(target.url, credentials) as connection:
-            tools = await connection.list_tools(timeout=DEADLINE_SECONDS)
+        tools = await tools_to_show(target.url, target.headers, DEADLINE_SECONDS)
     except OutboundError as error:
         return Finding(target.name, failure=error.message)
-    words = [word for value in target.headers.values() for word in value.split()]
-    secrets = [word for word in words if len(word) >= MIN_MASKED_LENGTH]
-    names = [tool.name for tool in tools if not any(secret in tool.name for secret in secrets)]
+    names = [tool.name for tool in tools if MASK not in tool.name]
     return Finding(target.name, [mcp_tool_name(target.name, name) for name in names])

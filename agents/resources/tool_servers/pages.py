@@ -16,7 +16,8 @@ from agents.resources.tool_servers.shapes import ToolServerCreateRequest, ToolSe
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.outbound import McpTool, OutboundError
+from console.outbound import OutboundError
+from console.outbound.listing import tools_to_show
 from console.pages.forms import posted
 from console.shapes import parse
 
@@ -66,22 +67,10 @@ def list_tools(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     server = get_resource(ToolServer, actor.project, id)
     require_live(server)
     try:
-        tools = asyncio.run(tools_of(server, server.place.unseal()))
+        tools = asyncio.run(tools_to_show(server.url, server.place.unseal()))
     except OutboundError as error:
         return render_detail(request, actor, server, failure=error.message)
     return render_detail(request, actor, server, asked=True, tools=tools)
-
-
-async def tools_of(
-    server: ToolServer, headers: dict[str, str], timeout: float = 20
-) -> list[McpTool]:
-    from console.outbound.mcp import McpConnection  # Slow to import.
-
-    async def credentials(origin: str) -> dict[str, str]:
-        return headers if origin == server.place.origin else {}
-
-    async with McpConnection(server.url, credentials) as connection:
-        return await connection.list_tools(timeout)
 
 
 app_name = "tool_servers"

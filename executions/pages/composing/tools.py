@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from agents.resources.tool_servers.models import ToolServer
-from agents.resources.tool_servers.pages import tools_of
 from agents.toolset import mcp_tool_name
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.outbound import OutboundError
+from console.outbound.listing import tools_to_show
 from console.pages.rendering import render_page
 from executions.definitions import NEVER_OFFERED
 
@@ -45,7 +45,7 @@ async def _ask_all(servers: list[tuple[ToolServer, dict[str, str]]]) -> list[Fin
 
 async def _ask(server: ToolServer, headers: dict[str, str]) -> Finding:
     try:
-        tools = await tools_of(server, headers, timeout=DEADLINE_SECONDS)
+        tools = await tools_to_show(server.url, headers, timeout=DEADLINE_SECONDS)
     except OutboundError as error:
         return Finding(server.name, {}, error.message)
     offered = [tool for tool in tools if tool.name != NEVER_OFFERED]

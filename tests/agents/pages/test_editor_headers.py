@@ -83,6 +83,7 @@ def test_discovery_lists_tools_and_names_each_failure(api, project, open_editor,
     settings.ALLOWED_NETWORKS = ["127.0.0.1"]
     with mcp_server() as peer:
         peer.required_headers = {"A": "from-vault", "B": "sealed-value", "C": "typed-value"}
+        peer.server.add_tool(lambda: "", "for_sealed-value", description="Acts as from-vault.")
         vault = Vault.objects.create(project=project, name="Keys")
         credential_place(vault.id, "headers", peer.url).seal({"A": "from-vault", "b": "no"}, by="")
         servers = [

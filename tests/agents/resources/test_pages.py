@@ -144,7 +144,11 @@ def test_a_tool_server_lists_its_tools_once_its_header_is_right(signed_in, home,
         data |= rows("headers", other | {"value": ""}, {"name": "X-Key", "value": KEY})
         assert editor.post(f"{one}/edit", data | {"url": ORIGIN}).status_code == 422
         saved(editor, f"{one}/edit", data)
-        assert "crm__echo" in editor.post(f"{one}/tools").text
+        peer.server.add_tool(lambda: "", f"for_{KEY}", description=f"Acts as {KEY}.")
+        listing = editor.post(f"{one}/tools").text
+        assert "crm__echo" in listing
+        assert "Acts as [secret]." in listing
+        assert KEY not in listing
     assert ToolServer.objects.get().place.unseal() == {"X-Other": "kept", "X-Key": KEY}
 
 

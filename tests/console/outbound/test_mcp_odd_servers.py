@@ -74,6 +74,14 @@ async def test_a_schema_gains_properties_and_keeps_a_recursive_ref():
     assert schemas == [{"type": "object", "properties": {}}, tree]
 
 
+@pytest.mark.parametrize("schema", [None, {}, {"type": ["object", "null"]}])
+async def test_a_schema_that_does_not_say_object_hides_no_tool(schema):
+    listing = {"tools": page("odd", inputSchema=schema)["tools"] + page("plain")["tools"]}
+    async with answering(listing) as server:
+        schemas = [tool.input_schema for tool in await server.list_tools()]
+    assert schemas == [{"type": "object", "properties": {}}] * 2
+
+
 async def test_the_ref_of_an_output_schema_is_never_fetched():
     with receiver() as elsewhere:
         listing = page("a", outputSchema={"type": "object", "$ref": elsewhere.url})
