@@ -1,13 +1,17 @@
 FROM python:3.11-slim-trixie AS build
+# Any value adds the browser tools: Playwright here, and Chromium below.
+ARG BROWSER=
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/greenroom \
-    && /opt/greenroom/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/greenroom/bin/pip install --no-cache-dir --constraint constraints.txt ".${BROWSER:+[browser]}"
 
 FROM python:3.11-slim-trixie
+ARG BROWSER=
 # The client is for backups. Its major version, 17, is that of the server in compose.yaml.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends postgresql-client \
+        ${BROWSER:+chromium fonts-liberation} \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home greenroom \
     && install --directory --owner greenroom --group greenroom --mode 700 /data

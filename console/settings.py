@@ -1,5 +1,6 @@
 """Safe for production as they stand. Everything that varies comes from the environment."""
 
+import os
 from ipaddress import ip_network
 from pathlib import Path
 
@@ -48,6 +49,10 @@ ALLOWED_NETWORKS = [  # Parsed here, so that a typing mistake stops the start an
     str(ip_network(network.strip(), strict=False))
     for network in env.list("GREENROOM_ALLOWED_NETWORKS", default=[])
 ]
+
+CHROMIUM = env.str("GREENROOM_CHROMIUM", default="")
+# Chromium has no sandbox for root.
+CHROMIUM_SANDBOX = env.bool("GREENROOM_CHROMIUM_SANDBOX", default=os.geteuid() != 0)
 
 # Application
 

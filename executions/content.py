@@ -9,9 +9,9 @@ from executions.models import Content, Execution, Step
 
 
 def attach(steps: Iterable[Step]) -> list[Step]:
-    """Fill each step's `content`, in one query."""
+    """Fill each step's `content`, in one query. Screenshots are large, and served on their own."""
     by_id = {step.pk: step for step in steps}
-    rows = Content.objects.filter(step__in=by_id)
+    rows = Content.objects.filter(step__in=by_id).exclude(kind=Content.Kind.SCREENSHOT)
     for step_id, kind, value in rows.values_list("step", "kind", "value"):
         by_id[step_id].content[kind] = value
     return list(by_id.values())

@@ -3,6 +3,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from executions.models import Content, Event, Execution
+from executions.tools.browser.state import forget_browsers
 
 # Sent with the executions' `ids`, in the same transaction, for whoever keeps a copy to erase it.
 content_erased = Signal()
@@ -13,10 +14,8 @@ def erase_content(executions: QuerySet[Execution]) -> int:
 
     The caller holds the tree's lock. Returns how many weren't redacted before.
     """
-    ids: list[str] = []
-    while generation := list(executions.values_list("id", flat=True)):
-        ids += generation
-        executions = Execution.objects.filter(parent__in=generation)
+    ids = with_descendants(executions)
+    forget_browsers(ids)
     Content.objects.filter(execution__in=ids).delete()
     Event.objects.filter(execution__in=ids).delete()
     count = Execution.objects.filter(id__in=ids, redacted_at=None).update(
@@ -24,3 +23,11 @@ def erase_content(executions: QuerySet[Execution]) -> int:
     )
     content_erased.send(Execution, ids=ids)
     return count
+
+
+def with_descendants(executions: QuerySet[Execution]) -> list[str]:
+    ids: list[str] = []
+    while generation := list(executions.values_list("id", flat=True)):
+        ids += generation
+        executions = Execution.objects.filter(parent__in=generation)
+    return ids

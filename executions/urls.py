@@ -8,6 +8,7 @@ app_name = "executions"
 execution_pages = [
     path("definition", detail.show_definition, name="definition"),
     path("content/<int:content_id>", detail.download, name="download"),
+    path("screenshots/<int:content_id>", detail.show_screenshot, name="screenshot"),
     path("retry", repairs.retry_execution, name="retry"),
     path("resume", repairs.resume_execution, name="resume"),
     path("cancel", repairs.cancel_execution, name="cancel"),

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import AsyncExitStack
 
 from django.conf import settings
 from procrastinate import PsycopgConnector
@@ -11,6 +12,7 @@ from executions.background import app, draining
 from executions.jobs import QUEUES, STALLED_AFTER_SECONDS
 from executions.queue.manager import OUTAGE, Manager
 from executions.queue.recovery import replace_stalled
+from executions.tools.browser.tools import close_browser
 
 HEARTBEAT_SECONDS = 2
 DRAIN_SECONDS = 8  # No heartbeats are sent meanwhile, so it must end before it counts as stalled.
@@ -30,7 +32,8 @@ async def work(drain_seconds: float = DRAIN_SECONDS) -> None:
     app.job_manager = Manager(connector)
     draining.clear()
     with app.replace_connector(connector):
-        async with app.open_async(), asyncio.TaskGroup() as group:
+        async with AsyncExitStack() as stack, app.open_async(), asyncio.TaskGroup() as group:
+            stack.push_async_callback(close_browser)
             for queue in QUEUES:
                 group.create_task(_take_jobs(queue, drain_seconds))
             try:

@@ -36,7 +36,7 @@ def explain(error: httpx2.RequestError, url: httpx2.URL) -> Exception:
         case httpx2.TimeoutException():
             return OutboundError("outbound.timeout", f"Connecting to {host} timed out.")
         case httpx2.ConnectError():
-            return _explain_connect(error, host)
+            return explain_connect(error, host)
         case httpx2.LocalProtocolError():
             return invalid_header()
         case httpx2.DecodingError():
@@ -53,7 +53,7 @@ def dropped(url: httpx2.URL) -> OutboundError:
     )
 
 
-def _explain_connect(error: httpx2.ConnectError, host: str) -> OutboundError:
+def explain_connect(error: Exception, host: str) -> OutboundError:
     for cause in _causes(error):
         match cause:
             case ssl.SSLCertVerificationError():

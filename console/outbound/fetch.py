@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import httpx2
 
-from console.outbound.addresses import host_allowed
 from console.outbound.client import GuardedTransport, http_client, parse_url
 from console.outbound.failures import explain, invalid_header, place
+from console.outbound.guard import check_host
 from console.outbound.types import Credentials, OutboundError
 
 MAX_REDIRECTS = 10
@@ -56,7 +56,7 @@ async def fetch(
         try:
             async with asyncio.timeout(timeout):
                 for _ in range(MAX_REDIRECTS + 1):
-                    _check_host(parse_url(request.url), allowed_hosts)
+                    check_host(parse_url(request.url).raw_host.decode(), allowed_hosts)
                     response = await client.send(request, stream=True)
                     async with contextlib.aclosing(response):
                         if not (follow_redirects and response.next_request):
@@ -71,14 +71,6 @@ async def fetch(
     raise OutboundError(
         "outbound.too_many_redirects", f"{place(target)} led to over {MAX_REDIRECTS} redirects."
     )
-
-
-def _check_host(url: httpx2.URL, allowed_hosts: Sequence[str] | None) -> None:
-    if allowed_hosts is not None and not host_allowed(url.raw_host.decode(), allowed_hosts):
-        raise OutboundError(
-            "outbound.host_refused",
-            f"{url.host} is not an allowed host. To allow it, add it to allowedHosts.",
-        )
 
 
 async def _read(response: httpx2.Response, max_bytes: int) -> Fetched:

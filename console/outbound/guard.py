@@ -9,11 +9,19 @@ import httpcore2
 from django.conf import settings
 
 from console.local.demo import is_demo_server
-from console.outbound.addresses import address_allowed
+from console.outbound.addresses import address_allowed, host_allowed
 from console.outbound.types import OutboundError
 
 # An address that stays silent, such as IPv6 on a network without it, must leave time for the next.
 SECONDS_BEFORE_NEXT_ADDRESS = 2
+
+
+def check_host(host: str, allowed_hosts: Iterable[str] | None) -> None:
+    if allowed_hosts is not None and not host_allowed(host, allowed_hosts):
+        raise OutboundError(
+            "outbound.host_refused",
+            f"{host} is not an allowed host. To allow it, add it to allowedHosts.",
+        )
 
 
 async def allowed_addresses(host: str) -> list[str]:

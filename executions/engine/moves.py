@@ -7,7 +7,7 @@ from executions.engine import answers, confirmations, delegation, lifecycle, mod
 from executions.engine.journal import Journal
 from executions.engine.model_calls import ModelCall
 from executions.models import Step
-from executions.tools.base import Subagent
+from executions.tools.base import Subagent, Tool
 from executions.tools.toolbox import Toolbox
 
 # A model to ask, tool calls to run, or nothing: the execution has ended or is waiting.
@@ -49,7 +49,10 @@ def next_move(journal: Journal, toolbox: Toolbox) -> Move:
 
 
 def _begin_ready_calls(journal: Journal, toolbox: Toolbox) -> list[Step]:
+    behind = _calls_in_order(journal, toolbox)[1:]
     for step in journal.at_stage(Step.Stage.READY):
+        if step in behind:
+            continue
         if isinstance(tool := toolbox.by_name.get(step.name), Subagent):
             delegation.delegate(journal, step, tool.entry)
         else:
@@ -57,3 +60,11 @@ def _begin_ready_calls(journal: Journal, toolbox: Toolbox) -> list[Step]:
             step.stage, step.started_at = Step.Stage.RUNNING, timezone.now()
             step.save(update_fields=["stage", "started_at"])
     return journal.at_stage(Step.Stage.RUNNING)
+
+
+def _calls_in_order(journal: Journal, toolbox: Toolbox) -> list[Step]:
+    """Each of these waits for those before it, also while one awaits a confirmation."""
+    unsettled = journal.at_stage(Step.Stage.ASKING, Step.Stage.READY, Step.Stage.RUNNING)
+    tools = toolbox.by_name.values()
+    names = {tool.name for tool in tools if isinstance(tool, Tool) and tool.in_order}
+    return [step for step in unsettled if step.name in names]

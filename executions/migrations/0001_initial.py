@@ -400,6 +400,7 @@ class Migration(migrations.Migration):
                             ("arguments", "A tool's arguments"),
                             ("result", "A tool's result"),
                             ("memory", "The revision of a memory file that a call saw or wrote"),
+                            ("screenshot", "The browser after a call, as a JPEG in Base64"),
                             ("detail", "An error in the words of a provider, tool or person"),
                             ("response", "What a callback's receiver answered"),
                             ("reason", "Why a call was allowed or denied"),

@@ -17,6 +17,7 @@ class Content(models.Model):
         ARGUMENTS = "arguments", "A tool's arguments"
         RESULT = "result", "A tool's result"
         MEMORY = "memory", "The revision of a memory file that a call saw or wrote"
+        SCREENSHOT = "screenshot", "The browser after a call, as a JPEG in Base64"
         DETAIL = "detail", "An error in the words of a provider, tool or person"
         RESPONSE = "response", "What a callback's receiver answered"
         REASON = "reason", "Why a call was allowed or denied"

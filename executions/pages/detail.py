@@ -1,5 +1,9 @@
+import base64
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
 
 from console.access.actor import Actor
 from console.access.guards import project_page
@@ -108,9 +112,7 @@ def show_definition(request: HttpRequest, actor: Actor, execution_id: str) -> Ht
 def download(
     request: HttpRequest, actor: Actor, execution_id: str, content_id: int
 ) -> HttpResponse:
-    content = get_execution(actor, execution_id).contents.filter(pk=content_id).first()
-    if content is None:
-        raise NotFound("content.not_found", "There is no such content. It may have been redacted.")
+    content = _content(actor, execution_id, pk=content_id)
     extension = "txt" if isinstance(content.value, str) else "json"
     disposition = content_disposition_header(True, f"{execution_id}-{content.kind}.{extension}")
     return HttpResponse(
@@ -118,3 +120,18 @@ def download(
         content_type="text/plain; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )
+
+
+@never_cache
+@project_page(Permission.HANDLE_WORK)
+def show_screenshot(
+    request: HttpRequest, actor: Actor, execution_id: str, content_id: int
+) -> HttpResponse:
+    content = _content(actor, execution_id, pk=content_id, kind=Kind.SCREENSHOT)
+    return HttpResponse(base64.b64decode(content.value), content_type="image/jpeg")
+
+
+def _content(actor: Actor, execution_id: str, **lookup: Any) -> Content:
+    if content := get_execution(actor, execution_id).contents.filter(**lookup).first():
+        return content
+    raise NotFound("content.not_found", "There is no such content. It may have been redacted.")

@@ -62,6 +62,7 @@ class StepContent:
     outputs: list[Excerpt] = field(default_factory=list)
     detail: Excerpt | None = None
     reason: str = ""
+    screenshot: Content | None = None
 
 
 def content_of(step: Step, steps: list[Step], whole: dict[str, Content]) -> StepContent:
@@ -74,6 +75,7 @@ def content_of(step: Step, steps: list[Step], whole: dict[str, Content]) -> Step
     elif step.type == Step.Type.TOOL_CALL:
         shown.inputs = _present("Arguments", own.get(Kind.ARGUMENTS))
         shown.outputs = _present("Result", own.get(Kind.RESULT))
+        shown.screenshot = own.get(Kind.SCREENSHOT)
     else:
         shown.inputs = _present("Input", whole.get(Kind.INPUT))
         if step.type == Step.Type.FINAL_OUTPUT:

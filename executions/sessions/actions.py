@@ -13,10 +13,11 @@ from executions.engine import lifecycle
 from executions.engine.events import announce
 from executions.engine.tree import lock_tree
 from executions.models import Execution, Session
-from executions.redaction import erase_content
+from executions.redaction import erase_content, with_descendants
 from executions.sessions.queries import get_session
 from executions.sessions.requests import SessionCreateRequest
 from executions.setup import settle
+from executions.tools.browser.state import forget_browsers
 
 
 @transaction.atomic
@@ -99,6 +100,7 @@ def _close(actor: Actor, session: Session) -> None:
     # Newest first, so that ending one turn doesn't start the next.
     for turn in session.turns.filter(finished_at=None).order_by("-turn"):
         lifecycle.cancel(turn, f"{actor.name} archived the session.")
+    forget_browsers(with_descendants(session.turns.all()))
     session.archived_at = timezone.now()
     session.save(update_fields=["archived_at"])
     announce(session.id, "archived")

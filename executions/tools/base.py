@@ -49,6 +49,7 @@ class Tool(Offer):
     read_only: bool = False
     idempotent: bool = False
     stateful: bool = False  # Equal calls give different results, so repeating one is no loop.
+    in_order: bool = False  # Calls of such tools run one at a time, as the model listed them.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,9 +8,10 @@ from executions.engine.failures import Failure
 from executions.llm.types import ToolSpec
 from executions.tools import functions, knowledge, mcp, memory, skills, subagents, web
 from executions.tools.base import Subagent, Tool, ToolContext
+from executions.tools.browser import tools as browser
 
 # Each has `async offer(context)`. Of two tools with one name, the earlier origin's stays.
-ORIGINS = (web, skills, knowledge, memory, functions, subagents, mcp)
+ORIGINS = (web, browser, skills, knowledge, memory, functions, subagents, mcp)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ import uvicorn
 
 
 @contextlib.contextmanager
-def serve(app, **options):
+def serve(app, *, host="127.0.0.1", **options):
     """Yield the app's base URL, such as ``http://127.0.0.1:41234``. Options go to uvicorn."""
     config = uvicorn.Config(
         app, log_config=None, log_level="error", ws="none", backlog=2048, **options
     )
     server = _Server(config)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server((host, 0)) as listener:
         # Accepted sockets inherit this; without it each answer waits 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
@@ -27,7 +27,7 @@ def serve(app, **options):
                 raise RuntimeError("The peer did not start.")
             time.sleep(0.002)
         try:
-            yield f"{'https' if config.is_ssl else 'http'}://127.0.0.1:{port}"
+            yield f"{'https' if config.is_ssl else 'http'}://{host}:{port}"
         finally:
             server.should_exit = True
             thread.join()

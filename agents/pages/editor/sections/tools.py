@@ -6,6 +6,7 @@ from agents.config.definition import Snapshot
 from agents.pages.editor.fields import Ticks, with_removed
 from agents.pages.editor.parts import Section, Source, counted, joined
 from agents.toolset import BUILT_IN_TOOLS
+from console.chromium import why_no_browser
 
 
 class Tools(Section):
@@ -31,6 +32,10 @@ class Tools(Section):
     @property
     def built_in(self) -> list[tuple[str, str]]:
         return with_removed(BUILT_IN_TOOLS.items(), self.value("tools"))
+
+    @property
+    def browser_problem(self) -> str | None:
+        return why_no_browser()
 
     @property
     def pickers(self) -> list[Any]:

@@ -1,0 +1,1 @@
+"""The browser tools. Playwright is imported only once one of them is called."""
