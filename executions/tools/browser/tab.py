@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -87,6 +87,8 @@ class Tab:
     @property
     def page(self) -> Page:
         """A popup is in front until it closes."""
+        if not self.context.pages:
+            raise Error("The last page has closed.")
         return self.context.pages[-1]
 
     @property
@@ -115,8 +117,20 @@ class Tab:
             raise self._why_not_loaded() from None
         await self.settle()
 
+    async def click(self, target: Locator) -> None:
+        await self._follow(target.click(timeout=LOAD_SECONDS * 1000))
+
     async def press_enter(self, field: Locator | ElementHandle) -> None:
-        await field.press("Enter", timeout=LOAD_SECONDS * 1000)  # It waits for the next page.
+        await self._follow(field.press("Enter", timeout=LOAD_SECONDS * 1000))
+
+    async def _follow(self, action: Awaitable[None]) -> None:
+        """The action itself waits for the page that it leads to."""
+        page = self.page
+        try:
+            await action
+        except Error:
+            if not page.is_closed():  # A popup may close itself at the click.
+                raise
         await self.settle()
 
     async def settle(self) -> None:

@@ -22,7 +22,7 @@ from executions.tools.browser.login import sign_in
 from executions.tools.browser.outline import Control, Outline
 from executions.tools.browser.pool import Pool
 from executions.tools.browser.state import load_state, owner_of, save_state
-from executions.tools.browser.tab import LOAD_SECONDS, Options, Tab
+from executions.tools.browser.tab import Options, Tab
 
 DEFAULT_VIEWPORT = Viewport(width=1280, height=720)
 PART_LENGTH = 20_000
@@ -114,8 +114,7 @@ class Visit:
         except Late:
             message = "It can't be clicked: it is disabled, hidden, or covered by something else."
             raise Failure("browser.action_failed", message) from None
-        await target.click(timeout=LOAD_SECONDS * 1000)  # It waits for the next page.
-        await self.tab.settle()
+        await self.tab.click(target)
 
     async def type(self) -> None:
         control, arguments = await self._control(), self.call.arguments

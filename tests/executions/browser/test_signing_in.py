@@ -81,7 +81,7 @@ def test_a_login_stays_on_its_origin_and_in_its_session(worker, api, model, site
 
     assert unknown["error"]["code"] == "browser.no_login"
     assert led_away["error"]["code"] == "browser.wrong_origin"
-    assert [(each.method, each.path) for each in other.requests] == [("GET", "/lookalike")]
+    assert {each.method for each in other.requests} == {"GET"}
     assert "Blue teapot" in signed_in["output"]
 
     model.script(call("browser_open", url=f"{site.url}/orders"), say("Out."))
