@@ -3,5 +3,7 @@ pytest_plugins = [
     "tests.plugins.browser",
     "tests.plugins.database",
     "tests.plugins.editor",
+    "tests.plugins.isolation",
+    "tests.plugins.typescript",
     "tests.plugins.work",
 ]

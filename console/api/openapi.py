@@ -32,6 +32,7 @@ ONLY_OF_WRITES = {"409", "413"}
 
 def complete(draft: dict[str, Any]) -> dict[str, Any]:
     document: dict[str, Any] = json.loads(json.dumps(draft, default=str))
+    document["info"]["description"] = _introduction()
     document["paths"] = {
         re.sub(r"{(\w+)}", lambda name: f"{{{to_camel(name[1])}}}", path): {
             method: _operation(method, operation) for method, operation in operations.items()
@@ -50,6 +51,15 @@ def complete(draft: dict[str, Any]) -> dict[str, Any]:
     events = [_register(document, import_string(shape)) for shape in settings.API_EVENTS]
     _drop_unused_schemas(document, keep=events)
     return _with_public_names(document)
+
+
+def _introduction() -> str:
+    codes = (settings.ASSETS_DIR / "docs" / "errors.md").read_text("utf-8").partition("\n")[2]
+    return (
+        "Send a project's API key as `Authorization: Bearer KEY`. Lists are paged: send "
+        "`nextCursor` back as `cursor` until it is null.\n\n"
+        f"<details><summary>Error codes</summary>\n{codes}\n</details>"
+    )
 
 
 def _operation(method: str, operation: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,131 @@
+import { type EventOptions, sessionEvents } from "./events.js";
+import type * as Api from "./schema.generated.js";
+import { type RouteQuery as Query, Transport } from "./transport.js";
+
+/** One project's API. `request` and `list` reach the routes that have no method here. */
+export class Greenroom extends Transport {
+  readonly agents = {
+    create: (body: Api.AgentCreateRequest) => this.request("POST /agents", { body }),
+    list: (query?: Query<"GET /agents">) => this.list("GET /agents", { query }),
+    get: (agentId: string, query?: Query<"GET /agents/{agentId}">) =>
+      this.request("GET /agents/{agentId}", { path: { agentId }, query }),
+    /** Omitted fields are kept. `version` is the current one, as a lock. */
+    update: (agentId: string, body: Api.AgentUpdateRequest) =>
+      this.request("PATCH /agents/{agentId}", { path: { agentId }, body }),
+    archive: (agentId: string, body?: Api.NoteRequest) =>
+      this.request("POST /agents/{agentId}/archive", { path: { agentId }, body }),
+    duplicate: (agentId: string, body?: Api.AgentDuplicateRequest) =>
+      this.request("POST /agents/{agentId}/duplicate", { path: { agentId }, body }),
+    listVersions: (agentId: string, query?: Query<"GET /agents/{agentId}/versions">) =>
+      this.list("GET /agents/{agentId}/versions", { path: { agentId }, query }),
+    diff: (agentId: string, query: Query<"GET /agents/{agentId}/diff">) =>
+      this.request("GET /agents/{agentId}/diff", { path: { agentId }, query }),
+    /** Publishes the config of `fromVersion` as a new version. */
+    restoreVersion: (
+      agentId: string,
+      { fromVersion: number, ...body }: Api.AgentRestoreRequest & { fromVersion: number },
+    ) =>
+      this.request("POST /agents/{agentId}/versions/{number}/restore", {
+        path: { agentId, number },
+        body,
+      }),
+    /** Merges by name, and publishes no version. */
+    rotateMcpHeaders: (
+      agentId: string,
+      serverName: string,
+      headers: Record<string, string>,
+      more?: Api.NoteRequest,
+    ) =>
+      this.request("PUT /agents/{agentId}/mcp-servers/{serverName}/headers", {
+        path: { agentId, serverName },
+        body: { headers, ...more },
+      }),
+  };
+
+  readonly labels = {
+    list: (agentId: string, query?: Query<"GET /agents/{agentId}/labels">) =>
+      this.list("GET /agents/{agentId}/labels", { path: { agentId }, query }),
+    get: (agentId: string, label: string) =>
+      this.request("GET /agents/{agentId}/labels/{label}", { path: { agentId, label } }),
+    /** A protected label stays where it is, and the answer is the request, which has a `status`. */
+    set: (agentId: string, label: string, body: Api.LabelMoveRequest) =>
+      this.request("PUT /agents/{agentId}/labels/{label}", { path: { agentId, label }, body }),
+    rollBack: (agentId: string, label: string, body?: Api.LabelChangeRequest) =>
+      this.request("POST /agents/{agentId}/labels/{label}/rollback", {
+        path: { agentId, label },
+        body,
+      }),
+    delete: (agentId: string, label: string, body?: Api.LabelChangeRequest) =>
+      this.request("DELETE /agents/{agentId}/labels/{label}", { path: { agentId, label }, body }),
+    listMoves: (
+      agentId: string,
+      label: string,
+      query?: Query<"GET /agents/{agentId}/labels/{label}/moves">,
+    ) =>
+      this.list("GET /agents/{agentId}/labels/{label}/moves", { path: { agentId, label }, query }),
+  };
+
+  readonly sessions = {
+    create: (body: Api.SessionCreateRequest) => this.request("POST /sessions", { body }),
+    list: (query?: Query<"GET /sessions">) => this.list("GET /sessions", { query }),
+    get: (sessionId: string) => this.request("GET /sessions/{sessionId}", { path: { sessionId } }),
+    sendMessage: (sessionId: string, body: Api.SessionMessageRequest) =>
+      this.request("POST /sessions/{sessionId}/messages", { path: { sessionId }, body }),
+    listMessages: (sessionId: string, query?: Query<"GET /sessions/{sessionId}/messages">) =>
+      this.list("GET /sessions/{sessionId}/messages", { path: { sessionId }, query }),
+    confirm: (sessionId: string, body: Api.SessionConfirmationRequest) =>
+      this.request("POST /sessions/{sessionId}/confirmations", { path: { sessionId }, body }),
+    interrupt: (sessionId: string) =>
+      this.request("POST /sessions/{sessionId}/interrupt", { path: { sessionId } }),
+    archive: (sessionId: string) =>
+      this.request("POST /sessions/{sessionId}/archive", { path: { sessionId } }),
+    redact: (sessionId: string) =>
+      this.request("POST /sessions/{sessionId}/redact", { path: { sessionId } }),
+    /** Each event once, across reconnections, until you leave the loop or the session is archived. */
+    events: (sessionId: string, options?: EventOptions) => sessionEvents(this, sessionId, options),
+  };
+
+  readonly profiles = {
+    /** Makes a version only if the definition differs from the latest. */
+    put: (key: string, body: Api.ProfileRequest) =>
+      this.request("PUT /profiles/{key}", { path: { key }, body }),
+    list: (query?: Query<"GET /profiles">) => this.list("GET /profiles", { query }),
+    get: (key: string, query?: Query<"GET /profiles/{key}">) =>
+      this.request("GET /profiles/{key}", { path: { key }, query }),
+    listVersions: (key: string, query?: Query<"GET /profiles/{key}/versions">) =>
+      this.list("GET /profiles/{key}/versions", { path: { key }, query }),
+    setStatus: (key: string, number: number, status: Api.ProfileStatus) =>
+      this.request("PATCH /profiles/{key}/versions/{number}", {
+        path: { key, number },
+        body: { status },
+      }),
+  };
+
+  readonly executions = {
+    create: (body: Api.AgentExecutionCreateRequest) => this.request("POST /executions", { body }),
+    list: (query?: Query<"GET /executions">) => this.list("GET /executions", { query }),
+    get: (executionId: string) =>
+      this.request("GET /executions/{executionId}", { path: { executionId } }),
+    listSteps: (executionId: string, query?: Query<"GET /executions/{executionId}/steps">) =>
+      this.list("GET /executions/{executionId}/steps", { path: { executionId }, query }),
+    retry: (executionId: string, body: Api.AgentExecutionRetryRequest) =>
+      this.request("POST /executions/{executionId}/retry", { path: { executionId }, body }),
+    resume: (executionId: string) =>
+      this.request("POST /executions/{executionId}/resume", { path: { executionId } }),
+    cancel: (executionId: string) =>
+      this.request("POST /executions/{executionId}/cancel", { path: { executionId } }),
+    redact: (executionId: string) =>
+      this.request("POST /executions/{executionId}/redact", { path: { executionId } }),
+    retryCallback: (executionId: string) =>
+      this.request("POST /executions/{executionId}/callback/retry", { path: { executionId } }),
+  };
+
+  readonly runs = {
+    create: (body: Api.AgentRunCreateRequest) => this.request("POST /runs", { body }),
+    list: (query?: Query<"GET /runs">) => this.list("GET /runs", { query }),
+    get: (runId: string) => this.request("GET /runs/{runId}", { path: { runId } }),
+    listNodes: (runId: string) => this.list("GET /runs/{runId}/nodes", { path: { runId } }),
+    retryCallback: (runId: string) =>
+      this.request("POST /runs/{runId}/callback/retry", { path: { runId } }),
+  };
+}

@@ -1,0 +1,851 @@
+// Generated from the OpenAPI document by `npm run generate`. Don't edit it.
+
+export type AgentBrowser = { allowedHosts?: string[]; viewport?: BrowserViewport };
+export type AgentChange = { path: string; before: unknown; after: unknown };
+/** How many of the oldest tool results and turns were left out to fit the model's context. */
+export type AgentContextCut = { toolResults: number; turns: number };
+export type AgentCreateRequest = {
+  name: string;
+  model: string;
+  description?: string;
+  system?: string;
+  modelSettings?: ModelSettings;
+  tools?: string[];
+  skills?: string[];
+  serverlessTools?: string[];
+  knowledgeBases?: string[];
+  mcpServers?: McpServerInput[];
+  toolPermissions?: Record<string, "always_allow" | "always_ask">;
+  /** Merged by key; "" removes a key. At most 64 remain. */
+  metadata?: Record<string, string>;
+  defaults?: SessionDefaults | null;
+  multiagent?: AgentMultiagent | null;
+  browser?: AgentBrowser | null;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  version?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+};
+export type AgentDiffResponse = { changes: AgentChange[] };
+export type AgentDuplicateRequest = {
+  name?: string;
+  model?: string;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+};
+export type AgentExecutionAttempt = { attempt: number; executionId: string; resultStatus: AgentExecutionResultStatus; createdAt: string };
+export type AgentExecutionCallback = { url: string };
+export type AgentExecutionCallbackDelivery = { status: CallbackDeliveryStatus; attempts: number };
+export type AgentExecutionCallbackPayload = { executionId: string; status: AgentExecutionStatus; resultStatus: AgentExecutionResultStatus; output: unknown; error: AgentExecutionError | null; usage: AgentExecutionUsage; toolTrace: AgentToolTraceItem[]; profile: AgentExecutionProfile | null; attempt: number; duplicateOf: string | null; sourceService: string; sourceRef: string | null; correlationId: string | null; metadata: Record<string, unknown> };
+export type AgentExecutionCallbackRetryResponse = { executionId: string; callbackDelivery: AgentExecutionCallbackDelivery };
+export type AgentExecutionCreateRequest = InlineAgentExecutionRequest | ProfileAgentExecutionRequest | SavedAgentExecutionRequest;
+export type AgentExecutionCreateResponse = { executionId: string; status: AgentExecutionStatus };
+export type AgentExecutionDetailResponse = { executionId: string; status: AgentExecutionStatus; resultStatus: AgentExecutionResultStatus; output: unknown; error: AgentExecutionError | null; usage: AgentExecutionUsage; toolTrace: AgentToolTraceItem[]; profile: AgentExecutionProfile | null; attempt: number; duplicateOf: string | null; sourceService: string; sourceRef: string | null; correlationId: string | null; metadata: Record<string, unknown>; input: unknown; model: string; agentId: string | null; agentVersion: number | null; sessionId: string | null; parentExecutionId: string | null; attempts: AgentExecutionAttempt[]; callbackDelivery: AgentExecutionCallbackDelivery | null; retention: AgentExecutionRetention; createdAt: string; startedAt: string | null; finishedAt: string | null };
+export type AgentExecutionError = { code: string; message: string };
+export type AgentExecutionList = { data: AgentExecutionDetailResponse[]; nextCursor: string | null };
+export type AgentExecutionProfile = { key: string; version: number; hash: string };
+export type AgentExecutionRedactionResponse = { executionId: string; retention: AgentExecutionRetention };
+export type AgentExecutionResultStatus = "QUEUED" | "RUNNING" | "REQUIRES_ACTION" | "COMPLETED" | "FAILED" | "CANCELLED" | "SKIPPED_POLICY" | "SKIPPED_DUPLICATE" | "SKIPPED_MODEL";
+export type AgentExecutionRetention = { policy: AgentExecutionRetentionPolicy; redactedAt: string | null };
+export type AgentExecutionRetentionPolicy = "RETAIN" | "REDACT_AFTER_CALLBACK";
+export type AgentExecutionRetryRequest = {
+  /** Text or JSON. */
+  input: unknown;
+  /** With false, it waits for `resume`. */
+  dispatch?: boolean;
+};
+export type AgentExecutionStatus = "QUEUED" | "RUNNING" | "REQUIRES_ACTION" | "COMPLETED" | "FAILED" | "CANCELLED" | "SKIPPED_POLICY" | "SKIPPED_DUPLICATE" | "SKIPPED_MODEL" | "CALLBACK_FAILED";
+export type AgentExecutionStepResponse = { number: number; type: AgentExecutionStepType; status: AgentExecutionStepStatus; model: string | null; tool: string | null; input: unknown; output: unknown; error: AgentExecutionError | null; usage: AgentExecutionUsage; dropped: AgentContextCut | null; childExecutionId: string | null; startedAt: string; finishedAt: string | null };
+export type AgentExecutionStepStatus = "STARTED" | "SUCCEEDED" | "FAILED";
+export type AgentExecutionStepType = "MODEL_ACTION" | "TOOL_CALL" | "FINAL_OUTPUT" | "ERROR";
+export type AgentExecutionStepsResponse = { data: AgentExecutionStepResponse[]; nextCursor: string | null };
+export type AgentExecutionUsage = { inputTokens: number | null; outputTokens: number | null; costUsd: number | null; readonly totalTokens: number | null };
+export type AgentList = { data: AgentResponse[]; nextCursor: string | null };
+export type AgentMultiagent = { type: "coordinator"; roster: RosterEntry[]; budget?: DelegationBudget };
+export type AgentResponse = { name: string; model: string; description: string; system: string; modelSettings: ModelSettings; tools: string[]; skills: string[]; serverlessTools: string[]; knowledgeBases: string[]; mcpServers: McpServer[]; toolPermissions: Record<string, "always_allow" | "always_ask">; metadata: Record<string, string>; defaults: SessionDefaults | null; multiagent: AgentMultiagent | null; browser: AgentBrowser | null; id: string; version: number; createdAt: string; updatedAt: string; archivedAt: string | null };
+export type AgentRestoreRequest = {
+  /** The current version, as a lock. */
+  version: number;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+};
+export type AgentRunAgentNode = { agentId: string; version?: number | null; label?: string | null; outputSchema?: Record<string, unknown> | null; key: string; provider?: never; model?: never; instructions?: never; toolPolicy?: never; modelSettings?: never };
+export type AgentRunCallbackPayload = { runId: string; status: "QUEUED" | "RUNNING" | "COMPLETED" | "FAILED"; strategy: AgentRunStrategy; output: unknown; error: AgentExecutionError | null; usage: AgentExecutionUsage; nodes: AgentRunNodeResponse[]; sourceService: string; sourceRef: string | null; correlationId: string | null; metadata: Record<string, unknown> };
+export type AgentRunCreateRequest = {
+  /** Text or JSON. */
+  input: unknown;
+  sourceRef?: string | null;
+  correlationId?: string | null;
+  metadata?: Record<string, unknown>;
+  callback?: AgentExecutionCallback | null;
+  strategy: "parallel" | "sequential";
+  agents: (AgentRunInlineNode | AgentRunAgentNode)[];
+  aggregator?: AgentRunInlineNode | AgentRunAgentNode | null;
+};
+export type AgentRunCreateResponse = { runId: string; status: "QUEUED" | "RUNNING" | "COMPLETED" | "FAILED" };
+export type AgentRunDetailResponse = { runId: string; status: "QUEUED" | "RUNNING" | "COMPLETED" | "FAILED"; strategy: AgentRunStrategy; output: unknown; error: AgentExecutionError | null; usage: AgentExecutionUsage; nodes: AgentRunNodeResponse[]; sourceService: string; sourceRef: string | null; correlationId: string | null; metadata: Record<string, unknown>; input: unknown; callbackDelivery: AgentExecutionCallbackDelivery | null; createdAt: string; finishedAt: string | null };
+export type AgentRunInlineNode = { provider: string; model: string; instructions: string; outputSchema?: Record<string, unknown> | null; toolPolicy?: AgentToolPolicy; modelSettings?: ModelSettings; key: string; agentId?: never; version?: never; label?: never };
+export type AgentRunList = { data: AgentRunDetailResponse[]; nextCursor: string | null };
+export type AgentRunNodeResponse = { key: string; role: AgentRunNodeRole; status: AgentRunNodeStatus; executionId: string | null };
+export type AgentRunNodeRole = "SPECIALIST" | "AGGREGATOR";
+export type AgentRunNodeStatus = "PENDING" | "QUEUED" | "RUNNING" | "COMPLETED" | "FAILED" | "SKIPPED_DEPENDENCY";
+export type AgentRunNodesResponse = { data: AgentRunNodeResponse[]; nextCursor: null };
+export type AgentRunStrategy = "parallel" | "sequential";
+export type AgentToolPolicy = {
+  mode?: "NONE" | "MCP";
+  allowedTools?: string[];
+  /** Model calls. */
+  maxSteps?: number;
+  maxToolCalls?: number;
+  maxRepeatedToolCalls?: number;
+  maxTotalTokens?: number | null;
+  toolTimeoutMs?: number;
+};
+export type AgentToolTraceItem = { step: number; tool: string; status: AgentExecutionStepStatus; arguments: unknown; result: string | null; error: AgentExecutionError | null; durationMs: number | null };
+export type AgentUpdateRequest = {
+  name?: string;
+  model?: string;
+  description?: string;
+  system?: string;
+  modelSettings?: ModelSettings;
+  tools?: string[];
+  skills?: string[];
+  serverlessTools?: string[];
+  knowledgeBases?: string[];
+  mcpServers?: McpServerInput[];
+  toolPermissions?: Record<string, "always_allow" | "always_ask">;
+  /** Merged by key; "" removes a key. At most 64 remain. */
+  metadata?: Record<string, string>;
+  defaults?: SessionDefaults | null;
+  multiagent?: AgentMultiagent | null;
+  browser?: AgentBrowser | null;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** The current version, as a lock. */
+  version: number;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+};
+export type AgentUseList = { data: AgentUseResponse[]; nextCursor: string | null };
+export type AgentUseResponse = { id: string; name: string; model: string };
+export type AgentVersionList = { data: AgentVersionResponse[]; nextCursor: string | null };
+/** The config as it was published, at `createdAt`. */
+export type AgentVersionResponse = { name: string; model: string; description: string; system: string; modelSettings: ModelSettings; tools: string[]; skills: string[]; serverlessTools: string[]; knowledgeBases: string[]; mcpServers: McpServer[]; toolPermissions: Record<string, "always_allow" | "always_ask">; metadata: Record<string, string>; defaults: SessionDefaults | null; multiagent: AgentMultiagent | null; browser: AgentBrowser | null; id: string; version: number; createdAt: string; updatedAt: string; archivedAt: string | null; note: string; author: VersionAuthor; origin: VersionOrigin; changedFields: string[] };
+export type AuditActor = { kind: string; id: string; name: string };
+export type AuditEntry = { number: number; at: string; actor: AuditActor; address: string | null; action: string; target: AuditTarget; details: Record<string, unknown>; mac: string };
+export type AuditEntryList = { data: AuditEntry[]; nextCursor: string | null };
+export type AuditTarget = { id: string; name: string };
+export type BaseEnvironmentResponse = { name: string; allowedHosts: string[] | null; variables: Record<string, string> };
+export type BrowserViewport = { width: number; height: number };
+export type CallbackDeliveryStatus = "PENDING" | "DELIVERED" | "FAILED";
+/** With neither `headers` nor `login`, the sealed values of this origin and type are kept. */
+export type CredentialInput = {
+  origin: string;
+  /** Write-only. The whole set. */
+  headers?: Record<string, string>;
+  /** Write-only. */
+  login?: LoginInput;
+  type?: "headers" | "login";
+  headerKeys?: string[];
+  /** Ignored, so that a response can be sent back. */
+  rotatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  rotatedBy?: unknown;
+};
+export type CredentialResponse = { origin: string; type: "headers" | "login"; headerKeys: string[]; rotatedAt: string; rotatedBy: string };
+export type DelegationBudget = { maxDelegations?: number };
+export type DocumentList = { data: DocumentResponse[]; nextCursor: string | null };
+export type DocumentResponse = {
+  id: string;
+  name: string;
+  format: "text" | "markdown" | "html" | "pdf";
+  pageCount: number | null;
+  /** Blank or scanned pages, which no search finds. */
+  pagesWithoutText: number;
+  passageCount: number;
+  createdAt: string;
+  updatedAt: string;
+  updatedBy: string;
+};
+export type DocumentTextResponse = {
+  id: string;
+  name: string;
+  format: "text" | "markdown" | "html" | "pdf";
+  pageCount: number | null;
+  /** Blank or scanned pages, which no search finds. */
+  pagesWithoutText: number;
+  passageCount: number;
+  createdAt: string;
+  updatedAt: string;
+  updatedBy: string;
+  /** As it was read. Form feeds divide the pages of a PDF. */
+  text: string;
+};
+export type EnvironmentCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** null: whatever the outbound guard allows. []: no host. */
+  allowedHosts?: string[] | null;
+  /** Fill {{name}} in the system prompt. Not secret. */
+  variables?: Record<string, string>;
+};
+export type EnvironmentList = { data: EnvironmentResponse[]; nextCursor: string | null };
+export type EnvironmentResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; allowedHosts: string[] | null; variables: Record<string, string> };
+export type EnvironmentUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** null: whatever the outbound guard allows. []: no host. */
+  allowedHosts?: string[] | null;
+  /** Fill {{name}} in the system prompt. Not secret. */
+  variables?: Record<string, string>;
+};
+export type ErrorDetail = { code: string; message: string; context: Record<string, unknown> };
+export type ErrorResponse = { error: ErrorDetail };
+export type InlineAgentExecutionRequest = {
+  provider: string;
+  model: string;
+  instructions: string;
+  outputSchema?: Record<string, unknown> | null;
+  toolPolicy?: AgentToolPolicy;
+  modelSettings?: ModelSettings;
+  /** Text or JSON. */
+  input: unknown;
+  sourceRef?: string | null;
+  correlationId?: string | null;
+  metadata?: Record<string, unknown>;
+  callback?: AgentExecutionCallback | null;
+  retention?: "RETAIN" | "REDACT_AFTER_CALLBACK";
+  /** With false, it waits for `resume`. */
+  dispatch?: boolean;
+  dedupeKey?: string | null;
+  profileKey?: never;
+  idempotencyKey?: never;
+  agentId?: never;
+  version?: never;
+  label?: never;
+};
+export type KnowledgeBaseCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  documentCount?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  passageCount?: unknown;
+};
+export type KnowledgeBaseList = { data: KnowledgeBaseResponse[]; nextCursor: string | null };
+export type KnowledgeBaseResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; documentCount: number; passageCount: number };
+export type KnowledgeBaseUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  documentCount?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  passageCount?: unknown;
+};
+export type LabelChangeRequest = {
+  /** Where the label points now, as a lock; null if it must not exist yet. */
+  expectedVersion?: number | null;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+};
+export type LabelList = { data: LabelResponse[]; nextCursor: string | null };
+export type LabelMoveList = { data: LabelMoveResponse[]; nextCursor: string | null };
+export type LabelMoveRequest = {
+  /** Where the label points now, as a lock; null if it must not exist yet. */
+  expectedVersion?: number | null;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+  version: number;
+};
+export type LabelMoveResponse = {
+  agentId: string;
+  label: string;
+  /** Null if deleted. */
+  version: number | null;
+  previousVersion: number | null;
+  isRollback: boolean;
+  requestId: string | null;
+  note: string;
+  movedAt: string;
+  movedBy: string;
+};
+export type LabelRequestList = { data: LabelRequestResponse[]; nextCursor: string | null };
+export type LabelRequestResponse = { id: string; status: LabelRequestStatus; agentId: string; label: string; fromVersion: number; toVersion: number; note: string; askedBy: string; createdAt: string; closedAt: string | null; closedBy: string; closingNote: string };
+export type LabelRequestStatus = "pending" | "approved" | "rejected" | "withdrawn" | "stale";
+export type LabelResponse = { agentId: string; label: string; version: number; previousVersion: number | null; protected: boolean; movedAt: string; movedBy: string };
+export type LoginInput = { username: string; password: string };
+export type McpHeadersRequest = {
+  headers: Record<string, string>;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+};
+export type McpHeadersResponse = { agentId: string; serverName: string; version: number; headerKeys: string[] };
+export type McpServer = { name: string; url: string; headerKeys?: string[] };
+export type McpServerInput = {
+  name: string;
+  url: string;
+  headerKeys?: string[];
+  /** Write-only. The whole set; without it, sealed values are kept. */
+  headers?: Record<string, string>;
+  removeHeaderKeys?: string[];
+};
+export type MemoryFileList = { data: MemoryFileSummaryResponse[]; nextCursor: string | null };
+export type MemoryFileRequest = {
+  text: string;
+  /** The lock: the revision that you read. None for a new file. */
+  revision?: number | null;
+  /** Ignored, so that a response can be sent back. */
+  path?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  length?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  authorKind?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  authorId?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  authorName?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  executionId?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+};
+export type MemoryFileResponse = { path: string; length: number; revision: number; authorKind: "member" | "key" | "system" | "agent"; authorId: string; authorName: string; executionId: string | null; createdAt: string; updatedAt: string; text: string };
+export type MemoryFileSummaryResponse = { path: string; length: number; revision: number; authorKind: "member" | "key" | "system" | "agent"; authorId: string; authorName: string; executionId: string | null; createdAt: string; updatedAt: string };
+export type MemoryMount = { memoryStoreId: string; memoryStoreName: string; mode: "read-only" | "read-write" };
+export type MemoryStoreCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  fileCount?: unknown;
+};
+export type MemoryStoreList = { data: MemoryStoreResponse[]; nextCursor: string | null };
+export type MemoryStoreResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; fileCount: number };
+export type MemoryStoreUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  fileCount?: unknown;
+};
+export type ModelSettings = { temperature?: number; topP?: number; maxOutputTokens?: number; fallbackModel?: string };
+export type NoteRequest = {
+  /** Why. Kept in the agent's history. */
+  note?: string;
+};
+export type PassageResponse = {
+  documentId: string;
+  documentName: string;
+  page: number | null;
+  heading: string;
+  text: string;
+  /** Comparable within one search only. */
+  score: number;
+};
+export type PendingConfirmation = { toolCallId: string; tool: string; arguments: Record<string, unknown> | null; sessionId: string; executionId: string; createdAt: string };
+export type ProfileAgentExecutionRequest = {
+  /** Text or JSON. */
+  input: unknown;
+  sourceRef?: string | null;
+  correlationId?: string | null;
+  metadata?: Record<string, unknown>;
+  callback: AgentExecutionCallback;
+  retention: "REDACT_AFTER_CALLBACK";
+  /** With false, it waits for `resume`. */
+  dispatch?: boolean;
+  profileKey: string;
+  idempotencyKey?: string | null;
+  provider?: never;
+  model?: never;
+  instructions?: never;
+  outputSchema?: never;
+  toolPolicy?: never;
+  modelSettings?: never;
+  dedupeKey?: never;
+  agentId?: never;
+  version?: never;
+  label?: never;
+};
+export type ProfileList = { data: ProfileResponse[]; nextCursor: string | null };
+export type ProfileRequest = {
+  provider: string;
+  model: string;
+  instructions: string;
+  outputSchema?: Record<string, unknown> | null;
+  toolPolicy?: AgentToolPolicy;
+  modelSettings?: ModelSettings;
+  metadata?: Record<string, unknown>;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+  /** Ignored, so that a response can be sent back. */
+  key?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  version?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  hash?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  status?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  author?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+};
+/** `hash` is the SHA-256 of the fields after `status`, in RFC 8785 form. */
+export type ProfileResponse = { key: string; version: number; hash: string; status: ProfileStatus; provider: string; model: string; instructions: string; outputSchema: Record<string, unknown> | null; toolPolicy: AgentToolPolicy; modelSettings: ModelSettings; metadata: Record<string, unknown> };
+export type ProfileStatus = "ACTIVE" | "INACTIVE";
+export type ProfileStatusRequest = { status: "ACTIVE" | "INACTIVE" };
+export type ProfileVersionList = { data: ProfileVersionResponse[]; nextCursor: string | null };
+export type ProfileVersionResponse = { key: string; version: number; hash: string; status: ProfileStatus; provider: string; model: string; instructions: string; outputSchema: Record<string, unknown> | null; toolPolicy: AgentToolPolicy; modelSettings: ModelSettings; metadata: Record<string, unknown>; note: string; author: string; createdAt: string };
+/** Null means no limit. */
+export type ProjectPolicy = {
+  paused?: boolean;
+  /** Whole ids, or `provider/*`. */
+  allowedModels?: string[] | null;
+  monthlyBudgetUsd?: number | null;
+  contentRetentionDays?: number | null;
+};
+export type ProviderCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  kind: "openai" | "anthropic";
+  baseUrl: string;
+  /** Write-only. "" or null removes it. */
+  apiKey?: string | null;
+  /** Gets the whole model id for every prefix with no provider. */
+  gateway?: boolean;
+  models?: ProviderModel[];
+  /** Ignored, so that a response can be sent back. */
+  hasApiKey?: unknown;
+};
+export type ProviderList = { data: ProviderResponse[]; nextCursor: string | null };
+export type ProviderModel = {
+  id: string;
+  /** Whether it can call tools. */
+  tools?: boolean;
+  inputPrice?: number | null;
+  outputPrice?: number | null;
+};
+export type ProviderResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; kind: "openai" | "anthropic"; baseUrl: string; hasApiKey: boolean; gateway: boolean; models: ProviderModel[] };
+export type ProviderUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  kind?: "openai" | "anthropic";
+  baseUrl?: string;
+  /** Write-only. "" or null removes it. */
+  apiKey?: string | null;
+  /** Gets the whole model id for every prefix with no provider. */
+  gateway?: boolean;
+  models?: ProviderModel[];
+  /** Ignored, so that a response can be sent back. */
+  hasApiKey?: unknown;
+};
+export type RosterEntry = {
+  agentId: string;
+  /** The current one if left out; pinned on write. */
+  version?: number;
+  role: string;
+  mode?: "foreground" | "background";
+  readonly?: boolean;
+  model?: string | null;
+};
+export type SavedAgentExecutionRequest = {
+  agentId: string;
+  version?: number | null;
+  label?: string | null;
+  outputSchema?: Record<string, unknown> | null;
+  /** Text or JSON. */
+  input: unknown;
+  sourceRef?: string | null;
+  correlationId?: string | null;
+  metadata?: Record<string, unknown>;
+  callback?: AgentExecutionCallback | null;
+  retention?: "RETAIN" | "REDACT_AFTER_CALLBACK";
+  /** With false, it waits for `resume`. */
+  dispatch?: boolean;
+  provider?: never;
+  model?: never;
+  instructions?: never;
+  toolPolicy?: never;
+  modelSettings?: never;
+  dedupeKey?: never;
+  profileKey?: never;
+  idempotencyKey?: never;
+};
+export type SearchResponse = { data: PassageResponse[] };
+export type ServerlessToolCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  description?: string;
+  inputSchema?: Record<string, unknown>;
+  url: string;
+};
+export type ServerlessToolCreatedResponse = {
+  id: string;
+  name: string;
+  createdAt: string;
+  updatedAt: string;
+  archivedAt: string | null;
+  description: string;
+  inputSchema: Record<string, unknown>;
+  url: string;
+  /** Signs this tool's calls. It is shown only once. */
+  secret: string;
+};
+export type ServerlessToolList = { data: ServerlessToolResponse[]; nextCursor: string | null };
+export type ServerlessToolResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; description: string; inputSchema: Record<string, unknown>; url: string };
+export type ServerlessToolUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  description?: string;
+  inputSchema?: Record<string, unknown>;
+  url?: string;
+};
+export type SessionConfirmationRequest = { toolCallId: string; result: "allow" | "deny"; reason?: string };
+/** An absent environment, vault list or store list is the agent's, else the account's. */
+export type SessionCreateRequest = { environmentId?: string | null; vaultIds?: string[]; resources?: MemoryMount[]; agentId: string; version?: number | null; label?: string | null; title?: string; metadata?: Record<string, string>; message?: string | null };
+/** A field that is present is a choice, even null or []; an absent one is left open. */
+export type SessionDefaults = { environmentId?: string | null; vaultIds?: string[]; resources?: MemoryMount[] };
+export type SessionList = { data: SessionResponse[]; nextCursor: string | null };
+export type SessionMessage = { role: "user" | "assistant"; text: string | null; executionId: string; createdAt: string | null };
+export type SessionMessageList = { data: SessionMessage[]; nextCursor: string | null };
+export type SessionMessageRequest = { text: string };
+export type SessionMessageResponse = { executionId: string };
+export type SessionResponse = { id: string; status: "idle" | "running" | "requires_action" | "archived"; title: string; metadata: Record<string, string>; agentId: string; agentVersion: number; environmentId: string | null; vaultIds: string[]; resources: MemoryMount[]; parentSessionId: string | null; pendingConfirmations: PendingConfirmation[]; usage: AgentExecutionUsage; lastError: AgentExecutionError | null; sourceService: string; createdAt: string; archivedAt: string | null; redactedAt: string | null };
+/** The data of a `status` event. */
+export type SessionStatusEvent = { status: "idle" | "running" | "requires_action" | "archived"; executionId: string | null; resultStatus: AgentExecutionResultStatus | null };
+/** The data of a `step` event, sent when a step starts and when it settles. */
+export type SessionStepEvent = { executionId: string; number: number; type: AgentExecutionStepType; status: AgentExecutionStepStatus; name: string };
+/** The data of a `text` event: the next piece of a step's text. */
+export type SessionTextEvent = { executionId: string; number: number; text: string };
+export type SigningSecretResponse = {
+  /** Signs this tool's calls. It is shown only once. */
+  secret: string;
+};
+export type SkillFileResponse = { path: string; text: string };
+export type SkillList = { data: SkillSummaryResponse[]; nextCursor: string | null };
+export type SkillResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; description: string; revision: number; text: string; paths: string[]; warnings: string[] };
+export type SkillRevisionList = { data: SkillRevisionResponse[]; nextCursor: string | null };
+export type SkillRevisionResponse = { number: number; name: string; description: string; paths: string[]; changedPaths: string[]; warnings: string[]; note: string; authorId: string; authorName: string; createdAt: string };
+export type SkillSaveRequest = {
+  /** Why. Kept with the revision. */
+  note?: string;
+  /** The lock: a 409 if a later revision changed a file that this save touches. */
+  revision?: number;
+};
+export type SkillSummaryResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; description: string; revision: number };
+export type SkillUpdateRequest = {
+  /** Why. Kept with the revision. */
+  note?: string;
+  /** The lock: a 409 if a later revision changed a file that this save touches. */
+  revision?: number;
+  /** Read from `SKILL.md`. Sending another value is refused. */
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** The whole `SKILL.md`. */
+  text?: string;
+  /** Other files, merged by path. `null` removes one. */
+  files?: Record<string, string | null>;
+  /** Read from `SKILL.md`. Sending another value is refused. */
+  description?: string;
+  /** Ignored, so that a response can be sent back. */
+  paths?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  warnings?: unknown;
+};
+export type TestCallRequest = { arguments?: Record<string, unknown> };
+export type TestCallResponse = {
+  /** The HTTP status, or null if no answer came. */
+  status: number | null;
+  body: string;
+  /** Why an agent's call would have failed. */
+  failure: string | null;
+  durationMs: number;
+};
+export type ToolServerCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  url: string;
+  /** Write-only. The whole set; without it, sealed values are kept. */
+  headers?: Record<string, string>;
+  headerKeys?: string[];
+  removeHeaderKeys?: string[];
+};
+export type ToolServerHeadersRequest = { headers: Record<string, string> };
+export type ToolServerList = { data: ToolServerResponse[]; nextCursor: string | null };
+export type ToolServerResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; url: string; headerKeys: string[] };
+export type ToolServerUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  url?: string;
+  /** Write-only. The whole set; without it, sealed values are kept. */
+  headers?: Record<string, string>;
+  headerKeys?: string[];
+  removeHeaderKeys?: string[];
+};
+export type UploadResponse = { data: DocumentResponse[] };
+export type VaultCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** The whole list; others are wiped. */
+  credentials?: CredentialInput[];
+};
+export type VaultList = { data: VaultResponse[]; nextCursor: string | null };
+export type VaultResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; credentials: CredentialResponse[] };
+export type VaultUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** The whole list; others are wiped. */
+  credentials?: CredentialInput[];
+};
+export type VersionAuthor = { id: string; name: string };
+export type VersionOrigin = { type: VersionOriginType; agentId: string | null; version: number | null };
+export type VersionOriginType = "create" | "update" | "restore" | "duplicate" | "import";
+export type WebhookSecretResponse = { secret: string };
+
+export interface Routes {
+  "DELETE /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; query?: { expectedVersion?: number | null }; body?: LabelChangeRequest | null; response: LabelResponse };
+  "DELETE /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
+  "DELETE /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; response: McpHeadersResponse };
+  "DELETE /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
+  "DELETE /knowledge-bases/{id}": { path: { id: string }; response: KnowledgeBaseResponse };
+  "DELETE /knowledge-bases/{id}/documents/{documentId}": { path: { id: string; documentId: string }; response: DocumentResponse };
+  "DELETE /memory-stores/{id}": { path: { id: string }; response: MemoryStoreResponse };
+  "DELETE /memory-stores/{id}/files/{path}": { path: { id: string; path: string }; query?: { revision?: number | null }; response: MemoryFileResponse };
+  "DELETE /providers/{id}": { path: { id: string }; response: ProviderResponse };
+  "DELETE /serverless-tools/{id}": { path: { id: string }; response: ServerlessToolResponse };
+  "DELETE /skills/{id}": { path: { id: string }; response: SkillResponse };
+  "DELETE /tool-servers/{id}": { path: { id: string }; response: ToolServerResponse };
+  "DELETE /vaults/{id}": { path: { id: string }; response: VaultResponse };
+  "GET /agents": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AgentList };
+  "GET /agents/{agentId}": { path: { agentId: string }; query?: { version?: number | null; label?: string | null }; response: AgentResponse };
+  "GET /agents/{agentId}/diff": { path: { agentId: string }; query: { from: number; to: number }; response: AgentDiffResponse };
+  "GET /agents/{agentId}/labels": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: LabelList };
+  "GET /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; response: LabelResponse };
+  "GET /agents/{agentId}/labels/{label}/as-of": { path: { agentId: string; label: string }; query: { at: string }; response: LabelMoveResponse };
+  "GET /agents/{agentId}/labels/{label}/moves": { path: { agentId: string; label: string }; query?: { limit?: number; cursor?: string }; response: LabelMoveList };
+  "GET /agents/{agentId}/versions": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: AgentVersionList };
+  "GET /audit": { query?: { limit?: number; cursor?: string; actor?: string; action?: string; target?: string; since?: string | null; until?: string | null }; response: AuditEntryList };
+  "GET /defaults": { response: SessionDefaults };
+  "GET /environments": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: EnvironmentList };
+  "GET /environments/base": { response: BaseEnvironmentResponse };
+  "GET /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
+  "GET /environments/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /executions": { query?: { limit?: number; cursor?: string; resultStatus?: AgentExecutionResultStatus | null; deliveryStatus?: CallbackDeliveryStatus | null; agentId?: string; profileKey?: string; sourceService?: string; sourceRef?: string; correlationId?: string; since?: string | null; until?: string | null }; response: AgentExecutionList };
+  "GET /executions/{executionId}": { path: { executionId: string }; response: AgentExecutionDetailResponse };
+  "GET /executions/{executionId}/steps": { path: { executionId: string }; query?: { limit?: number; cursor?: string }; response: AgentExecutionStepsResponse };
+  "GET /knowledge-bases": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: KnowledgeBaseList };
+  "GET /knowledge-bases/{id}": { path: { id: string }; response: KnowledgeBaseResponse };
+  "GET /knowledge-bases/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /knowledge-bases/{id}/documents": { path: { id: string }; query?: { limit?: number; cursor?: string; name?: string }; response: DocumentList };
+  "GET /knowledge-bases/{id}/documents/{documentId}": { path: { id: string; documentId: string }; response: DocumentTextResponse };
+  "GET /knowledge-bases/{id}/search": { path: { id: string }; query: { query: string; limit?: number }; response: SearchResponse };
+  "GET /label-requests": { query?: { limit?: number; cursor?: string; status?: "pending" | "approved" | "rejected" | "withdrawn" | "stale" | "all"; agentId?: string }; response: LabelRequestList };
+  "GET /label-requests/{requestId}": { path: { requestId: string }; response: LabelRequestResponse };
+  "GET /memory-stores": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: MemoryStoreList };
+  "GET /memory-stores/{id}": { path: { id: string }; response: MemoryStoreResponse };
+  "GET /memory-stores/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /memory-stores/{id}/files": { path: { id: string }; query?: { limit?: number; cursor?: string; path?: string }; response: MemoryFileList };
+  "GET /memory-stores/{id}/files/{path}": { path: { id: string; path: string }; response: MemoryFileResponse };
+  "GET /policy": { response: ProjectPolicy };
+  "GET /profiles": { query?: { limit?: number; cursor?: string }; response: ProfileList };
+  "GET /profiles/{key}": { path: { key: string }; query?: { version?: number | null }; response: ProfileResponse };
+  "GET /profiles/{key}/versions": { path: { key: string }; query?: { limit?: number; cursor?: string }; response: ProfileVersionList };
+  "GET /providers": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ProviderList };
+  "GET /providers/{id}": { path: { id: string }; response: ProviderResponse };
+  "GET /providers/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /runs": { query?: { limit?: number; cursor?: string }; response: AgentRunList };
+  "GET /runs/{runId}": { path: { runId: string }; response: AgentRunDetailResponse };
+  "GET /runs/{runId}/nodes": { path: { runId: string }; response: AgentRunNodesResponse };
+  "GET /serverless-tools": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ServerlessToolList };
+  "GET /serverless-tools/{id}": { path: { id: string }; response: ServerlessToolResponse };
+  "GET /serverless-tools/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /sessions": { query?: { limit?: number; cursor?: string; status?: ("idle" | "running" | "requires_action" | "archived") | null; agentId?: string; parentSessionId?: string }; response: SessionList };
+  "GET /sessions/{sessionId}": { path: { sessionId: string }; response: SessionResponse };
+  "GET /sessions/{sessionId}/events": { path: { sessionId: string }; response: Response };
+  "GET /sessions/{sessionId}/messages": { path: { sessionId: string }; query?: { limit?: number; cursor?: string }; response: SessionMessageList };
+  "GET /skills": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: SkillList };
+  "GET /skills/{id}": { path: { id: string }; response: SkillResponse };
+  "GET /skills/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /skills/{id}/revisions": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: SkillRevisionList };
+  "GET /skills/{id}/revisions/{number}": { path: { id: string; number: number }; response: SkillRevisionResponse };
+  "GET /skills/{id}/revisions/{number}/files/{path}": { path: { id: string; number: number; path: string }; response: SkillFileResponse };
+  "GET /skills/{id}/revisions/{number}/zip": { path: { id: string; number: number }; response: Response };
+  "GET /tool-servers": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ToolServerList };
+  "GET /tool-servers/{id}": { path: { id: string }; response: ToolServerResponse };
+  "GET /tool-servers/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /vaults": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: VaultList };
+  "GET /vaults/{id}": { path: { id: string }; response: VaultResponse };
+  "GET /vaults/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "PATCH /agents/{agentId}": { path: { agentId: string }; body: AgentUpdateRequest; response: AgentResponse };
+  "PATCH /environments/base": { body: EnvironmentUpdateRequest; response: BaseEnvironmentResponse };
+  "PATCH /environments/{id}": { path: { id: string }; body: EnvironmentUpdateRequest; response: EnvironmentResponse };
+  "PATCH /knowledge-bases/{id}": { path: { id: string }; body: KnowledgeBaseUpdateRequest; response: KnowledgeBaseResponse };
+  "PATCH /memory-stores/{id}": { path: { id: string }; body: MemoryStoreUpdateRequest; response: MemoryStoreResponse };
+  "PATCH /profiles/{key}/versions/{number}": { path: { key: string; number: number }; body: ProfileStatusRequest; response: ProfileResponse };
+  "PATCH /providers/{id}": { path: { id: string }; body: ProviderUpdateRequest; response: ProviderResponse };
+  "PATCH /serverless-tools/{id}": { path: { id: string }; body: ServerlessToolUpdateRequest; response: ServerlessToolResponse };
+  "PATCH /skills/{id}": { path: { id: string }; body: SkillUpdateRequest; response: SkillResponse };
+  "PATCH /tool-servers/{id}": { path: { id: string }; body: ToolServerUpdateRequest; response: ToolServerResponse };
+  "PATCH /vaults/{id}": { path: { id: string }; body: VaultUpdateRequest; response: VaultResponse };
+  "POST /agents": { body: AgentCreateRequest; response: AgentResponse };
+  "POST /agents/{agentId}/archive": { path: { agentId: string }; body?: NoteRequest | null; response: AgentResponse };
+  "POST /agents/{agentId}/duplicate": { path: { agentId: string }; body?: AgentDuplicateRequest | null; response: AgentResponse };
+  "POST /agents/{agentId}/labels/{label}/rollback": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: LabelResponse };
+  "POST /agents/{agentId}/versions/{number}/restore": { path: { agentId: string; number: number }; body: AgentRestoreRequest; response: AgentResponse };
+  "POST /environments": { body: EnvironmentCreateRequest; response: EnvironmentResponse };
+  "POST /executions": { body: AgentExecutionCreateRequest; response: AgentExecutionCreateResponse };
+  "POST /executions/{executionId}/callback/retry": { path: { executionId: string }; response: AgentExecutionCallbackRetryResponse };
+  "POST /executions/{executionId}/cancel": { path: { executionId: string }; response: AgentExecutionDetailResponse };
+  "POST /executions/{executionId}/redact": { path: { executionId: string }; response: AgentExecutionRedactionResponse };
+  "POST /executions/{executionId}/resume": { path: { executionId: string }; response: AgentExecutionCreateResponse };
+  "POST /executions/{executionId}/retry": { path: { executionId: string }; body: AgentExecutionRetryRequest; response: AgentExecutionCreateResponse };
+  "POST /knowledge-bases": { body: KnowledgeBaseCreateRequest; response: KnowledgeBaseResponse };
+  "POST /knowledge-bases/{id}/documents": { path: { id: string }; body: { name: string; text: string } | FormData; response: DocumentResponse | UploadResponse };
+  "POST /label-requests/{requestId}/withdraw": { path: { requestId: string }; body?: NoteRequest | null; response: LabelRequestResponse };
+  "POST /memory-stores": { body: MemoryStoreCreateRequest; response: MemoryStoreResponse };
+  "POST /providers": { body: ProviderCreateRequest; response: ProviderResponse };
+  "POST /runs": { body: AgentRunCreateRequest; response: AgentRunCreateResponse };
+  "POST /runs/{runId}/callback/retry": { path: { runId: string }; response: AgentExecutionCallbackDelivery };
+  "POST /serverless-tools": { body: ServerlessToolCreateRequest; response: ServerlessToolCreatedResponse };
+  "POST /serverless-tools/{id}/secret": { path: { id: string }; response: SigningSecretResponse };
+  "POST /serverless-tools/{id}/test": { path: { id: string }; body: TestCallRequest; response: TestCallResponse };
+  "POST /sessions": { body: SessionCreateRequest; response: SessionResponse };
+  "POST /sessions/{sessionId}/archive": { path: { sessionId: string }; response: SessionResponse };
+  "POST /sessions/{sessionId}/confirmations": { path: { sessionId: string }; body: SessionConfirmationRequest; response: SessionResponse };
+  "POST /sessions/{sessionId}/interrupt": { path: { sessionId: string }; response: SessionResponse };
+  "POST /sessions/{sessionId}/messages": { path: { sessionId: string }; body: SessionMessageRequest; response: SessionMessageResponse };
+  "POST /sessions/{sessionId}/redact": { path: { sessionId: string }; response: SessionResponse };
+  "POST /skills": { body: { note?: string; revision?: number; name?: string; id?: unknown; createdAt?: unknown; updatedAt?: unknown; archivedAt?: unknown; text: string; files?: Record<string, string | null>; description?: string; paths?: unknown; warnings?: unknown } | FormData; response: SkillResponse };
+  "POST /skills/{id}/revisions": { path: { id: string }; body: { note?: string; revision?: number; name?: string; id?: unknown; createdAt?: unknown; updatedAt?: unknown; archivedAt?: unknown; text?: string; files?: Record<string, string | null>; description?: string; paths?: unknown; warnings?: unknown } | FormData; response: SkillResponse };
+  "POST /skills/{id}/revisions/{number}/restore": { path: { id: string; number: number }; body: SkillSaveRequest; response: SkillResponse };
+  "POST /tool-servers": { body: ToolServerCreateRequest; response: ToolServerResponse };
+  "POST /vaults": { body: VaultCreateRequest; response: VaultResponse };
+  "POST /webhook-secret/rotate": { response: WebhookSecretResponse };
+  "PUT /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; body: LabelMoveRequest; response: LabelResponse | LabelRequestResponse };
+  "PUT /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
+  "PUT /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; body: McpHeadersRequest; response: McpHeadersResponse };
+  "PUT /defaults": { body: SessionDefaults; response: SessionDefaults };
+  "PUT /memory-stores/{id}/files/{path}": { path: { id: string; path: string }; body: MemoryFileRequest; response: MemoryFileResponse };
+  "PUT /policy": { body: ProjectPolicy; response: ProjectPolicy };
+  "PUT /profiles/{key}": { path: { key: string }; body: ProfileRequest; response: ProfileResponse };
+  "PUT /tool-servers/{id}/headers": { path: { id: string }; body: ToolServerHeadersRequest; response: ToolServerResponse };
+}
