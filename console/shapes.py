@@ -1,9 +1,10 @@
 """The pydantic bases of everything that enters or leaves as camelCase JSON."""
 
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from console.errors import Invalid
@@ -78,6 +79,15 @@ def not_blank(text: str) -> str:
     return text
 
 
+def _in_utc(moment: datetime) -> datetime:
+    """RFC 3339 allows offsets up to a day, and PostgreSQL only up to 16 hours."""
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("Give a time between the years 1 and 9999, in UTC.") from None
+
+
+Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Name = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(not_blank)]
 Id = Annotated[str, Field(min_length=1, max_length=256)]
 Number = Annotated[int, Field(ge=1, lt=2**31)]

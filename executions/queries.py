@@ -2,12 +2,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
-from pydantic import AwareDatetime
 
 from console.access.actor import Actor
 from console.access.roles import Role
 from console.errors import NotFound
 from console.paging import ListQuery, Row
+from console.shapes import Moment
 from executions.callbacks.models import DeliveryStatus
 from executions.models import Execution, Status
 
@@ -26,8 +26,8 @@ class ExecutionQuery(ListQuery):
     source_service: str = ""
     source_ref: str = ""
     correlation_id: str = ""
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: Moment | None = None
+    until: Moment | None = None
 
 
 def find_executions(actor: Actor, query: ExecutionQuery) -> QuerySet[Execution]:

@@ -1,7 +1,6 @@
 from typing import Annotated
 
 from ninja import Query, Status
-from pydantic import AwareDatetime
 
 from agents.config.writes import NoteRequest
 from agents.labels import lookup, queries
@@ -15,6 +14,7 @@ from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
 from console.errors import NotFound
 from console.paging import Listing, ListQuery, Page, paginate
+from console.shapes import Moment
 
 router = ProjectRouter(tags=["Labels"])
 READ, EDIT, ADMINISTER = Key(Permission.READ), Key(Permission.EDIT), Key(Permission.ADMINISTER)
@@ -89,7 +89,7 @@ def list_label_moves(
 
 
 @router.get(f"{LABEL}/as-of", auth=READ, response=LabelMoveResponse)
-def get_label_as_of(request: ApiRequest, agent_id: str, label: str, at: AwareDatetime) -> LabelMove:
+def get_label_as_of(request: ApiRequest, agent_id: str, label: str, at: Moment) -> LabelMove:
     """Where it pointed at that moment, and who had put it there."""
     if move := queries.move_in_force(get_agent(request.auth.project, agent_id), label, at):
         return move

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from agents.actions.publish import AUDIT_ACTIONS
 from agents.config.definition import AgentConfig
@@ -18,6 +18,7 @@ from console.access.roles import Permission
 from console.audit.models import Entry
 from console.pages.rendering import render_page
 from console.paging import ListQuery, Page
+from console.shapes import Moment
 
 FIELDS = [field.alias for field in AgentConfig.model_fields.values()]
 
@@ -25,7 +26,7 @@ FIELDS = [field.alias for field in AgentConfig.model_fields.values()]
 class HistoryQuery(ListQuery):
     limit: int = Field(default=30, ge=1, le=100)
     # Versions and audit entries share no key but their time.
-    cursor: AwareDatetime | None = None  # type: ignore[assignment]
+    cursor: Moment | None = None  # type: ignore[assignment]
     author: str = ""
     field: str = ""
     version: int | None = None

@@ -1,17 +1,18 @@
 from django.db import connection
 from django.db.models import Q, QuerySet
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from console.audit.models import Entry
 from console.paging import ListQuery
+from console.shapes import Moment
 
 
 class AuditQuery(ListQuery):
     actor: str = Field(default="", description="An id, or part of a name.")
     action: str = Field(default="", description="Such as `agent.updated`, or `agent` for all.")
     target: str = Field(default="", description="An id, or part of a name.")
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: Moment | None = None
+    until: Moment | None = None
 
 
 def find_entries(chain_id: str, query: AuditQuery) -> QuerySet[Entry]:
