@@ -26,6 +26,8 @@ ENTRIES: list[Entry] = [
     Entry("Build", "Agents", "agent", "agents:list", Permission.READ),
     Entry("Build", "Profiles", "layers", "profiles:list", Permission.READ),
     Entry("Build", "Approvals", "check-circle", "labels:requests", Permission.EDIT, "labels:count"),
+    Entry("Build", "Automations", "clock", "automations:list", Permission.READ_RESOURCES),
+    Entry("Build", "Channels", "plug", "channels:list", Permission.READ_RESOURCES),
     # Operate
     Entry("Operate", "Overview", "chart", "executions:overview", Permission.SEE_WORK),
     Entry("Operate", "Executions", "activity", "executions:list", Permission.SEE_WORK),

@@ -3,12 +3,17 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from console.access.models import Project
-from executions.automations.models import Automation, Tick
+from executions.automations.models import FAILURES, RECENT_TICKS, Automation, Tick
 
 
 def ticks_of(automation: Automation) -> QuerySet[Tick]:
     ticks = automation.ticks.select_related("execution").order_by("-pk")
     return ticks.defer("execution__setup", "execution__definition")
+
+
+def last_failure(automation: Automation) -> Tick | None:
+    recent = ticks_of(automation)[:RECENT_TICKS]
+    return next((tick for tick in recent if tick.result in FAILURES), None)
 
 
 def due_at(now: datetime) -> QuerySet[Automation]:

@@ -47,7 +47,8 @@ def _is_due(callback: Callback, number: int) -> bool:
     return callback.status == DeliveryStatus.PENDING and callback.attempts == number - 1
 
 
-def _secrets_for(callback: Callback) -> list[str]:
+def secrets_for(callback: Callback) -> list[str]:
+    """A reply in a channel is signed with the channel's secret, and all else with the project's."""
     if callback.kind == Callback.Kind.CHANNEL:
         return callback.kept_with.channel_receipt.channel.signing_secrets()
     return signing_secrets(callback.kept_with.project)
@@ -61,7 +62,7 @@ def prepare(callback_id: str, number: int) -> Post | None:
     if callback.kept_with.redacted_at:
         _end(callback, DeliveryStatus.FAILED)
         return None
-    if not (secrets := _secrets_for(callback)):
+    if not (secrets := secrets_for(callback)):
         callback.deliveries.create(number=number, problem=UNSIGNABLE)
         callback.attempts = number
         _end(callback, DeliveryStatus.FAILED)

@@ -6,6 +6,7 @@ from django.utils import timezone
 from console.ids import id_field
 from console.sealing import Place, unseal
 from console.signing_secrets import in_use
+from console.urls_text import without_secrets
 from executions.models import Execution, Session
 from executions.triggers.base import Trigger
 
@@ -20,6 +21,10 @@ class Channel(Trigger):
     @property
     def place(self) -> Place:
         return Place(self.id, "webhook")
+
+    @property
+    def callback_address(self) -> str:
+        return without_secrets(self.callback_url) if self.callback_url else ""
 
     def signing_secrets(self) -> list[str]:
         """The newest, and those replaced within a day. An archived channel has none."""

@@ -23,6 +23,7 @@ LOOKS = {
     "DELIVERED": ("Delivered", "success"),
     "PENDING": ("Pending", "warning"),
     "FAILED": ("Failed", "danger"),
+    "NOT_STARTED": ("Couldn't start", "danger"),
     "SKIPPED_POLICY": ("Skipped by policy", "warning"),
     "SKIPPED_DUPLICATE": ("Duplicate", ""),
     "SKIPPED_MODEL": ("Model declined", "warning"),

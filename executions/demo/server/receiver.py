@@ -10,8 +10,8 @@ from starlette.responses import Response
 from console.errors import Conflict
 from executions.actions.retry import retry
 from executions.background import in_thread
+from executions.callbacks.delivering import secrets_for
 from executions.callbacks.models import Callback
-from executions.callbacks.secrets import signing_secrets
 from executions.demo.sample import Sample
 from executions.requests import AgentExecutionRetryRequest
 
@@ -36,7 +36,7 @@ def _answer(route: str, body: bytes, headers: dict[str, str]) -> Response:
 
 
 def _is_signed(callback: Callback, body: bytes, headers: dict[str, str]) -> bool:
-    for secret in signing_secrets(callback.kept_with.project):
+    for secret in secrets_for(callback):
         with suppress(WebhookVerificationError):
             Webhook(secret).verify(body, headers)
             return True
