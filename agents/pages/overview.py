@@ -39,6 +39,10 @@ class ToolRow:
     permission: ToolPermission
     is_overridden: bool
 
+    @property
+    def stands_for_many(self) -> bool:
+        return self.name.endswith("…")
+
 
 @project_page(Permission.READ)
 def overview(

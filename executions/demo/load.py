@@ -10,12 +10,21 @@ from console.access.roles import Role
 from console.errors import Conflict
 from console.local.demo import choose_demo_address, save_demo_port
 from executions.demo.sample import Sample
-from executions.demo.seed import equipment, order_helper, profiles, resources, runs, sessions, team
+from executions.demo.seed import (
+    equipment,
+    order_helper,
+    profiles,
+    resources,
+    runs,
+    sessions,
+    team,
+    triggers,
+)
 
 PROJECT_NAME = "Puddlewick Umbrellas"
 
 # In order: each may use what those before it have made.
-FEATURES = [resources, order_helper, equipment, team, profiles, runs, sessions]
+FEATURES = [resources, order_helper, equipment, team, profiles, runs, sessions, triggers]
 
 
 @transaction.atomic

@@ -33,7 +33,9 @@ def seed(sample: Sample) -> None:
         receive(channel, ChannelMessageRequest.model_validate(message))
 
 
-def _automate(sample: Sample, target: Mapping[str, object], name: str, cron: str, *, ticks: int) -> None:
+def _automate(
+    sample: Sample, target: Mapping[str, object], name: str, cron: str, *, ticks: int
+) -> None:
     schedule = {"cron": cron, "timeZone": "Europe/London"}
     body = {**target, **schedule, "name": name, "message": "Where is order 1042 this morning?"}
     write = AutomationCreateRequest.model_validate(body)

@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from tests.peers.model import say
 from tests.plugins.work import finished
 
 
@@ -85,6 +86,7 @@ def test_the_history_says_why_a_tick_failed_and_three_in_a_row_are_flagged(
     label = f"/agents/{agent['id']}/labels/production"
     api.put(label, {"version": 1}, 201)
     path = automate(label="production")
+    model.script(say("First"), say("Second"))
 
     def run():
         if execution_id := api.post(f"{path}/run", None, 202)["executionId"]:

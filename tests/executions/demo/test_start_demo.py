@@ -42,7 +42,7 @@ class Api:
 
 
 def check_seeded_work(api):
-    settled = {"COMPLETED": 13, "FAILED": 3, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
+    settled = {"COMPLETED": 17, "FAILED": 6, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
     wait_for(lambda: Counter(row["resultStatus"] for row in api.rows("/executions")) == settled)
 
     assert "due tomorrow" in api.last_words(api.session("A late parcel"))
@@ -50,6 +50,13 @@ def check_seeded_work(api):
     both = api.last_words(api.session("A question for two"))
     assert "Breezeproof Compact" in both
     assert "within 30 days" in both
+
+    assert [row["isFailing"] for row in api.rows("/automations")] == [True, False]
+    wait_for(
+        lambda: (
+            len(api.rows("/executions", sourceService="channels", deliveryStatus="DELIVERED")) == 3
+        )
+    )
 
     wait_for(lambda: api.outcomes("ticket-501") == [(1, "COMPLETED", True)])
     wait_for(lambda: api.outcomes("ticket-502") == [(1, "FAILED", True), (2, "COMPLETED", True)])

@@ -128,14 +128,17 @@ def test_retries_missing_servers_and_failures_link_to_their_steps(worker, api, m
     assert re.findall(rf"executions/{turn['executionId']}\?step=(\d)", page) == ["1", "2", "3"]
 
 
-def test_a_delegation_links_both_ways(worker, api, model, owner):
-    roster = [{"agentId": api.create_agent()["id"], "role": "helper"}]
+@pytest.mark.parametrize("mode", ["foreground", "background"])
+def test_a_delegation_shows_its_mode_and_links_both_ways(worker, api, model, owner, mode):
+    roster = [{"agentId": api.create_agent()["id"], "role": "helper", "mode": mode}]
     chat = Chat(api, api.create_agent(multiagent={"type": "coordinator", "roster": roster}))
-    model.script(call("delegate_to_helper", task="Count"), say("42"), say("It is 42."))
+    model.script(call("delegate_to_helper", task="Count"), *[say("It is 42.")] * 3)
     chat.turn()
     [child] = api.get("/sessions", parentSessionId=chat.id)["data"]
 
-    assert f'{child["id"]}">Open the subagent' in owner.get(address(chat)).text
+    page = owner.get(address(chat)).text
+    assert f'{child["id"]}">Open the subagent' in page
+    assert ("In the background" in page) == (mode == "background")
     page = owner.get(f"/p/{api.project.id}/sessions/{child['id']}").text
     assert f'{chat.path}"' in page
     assert "<textarea" not in page
