@@ -21,7 +21,7 @@ def test_a_new_channel_answers_its_examples_and_a_test_message(
     page.get_by_label("Email").fill("owner@example.com")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
-    page.get_by_label("Name").fill("Chat")
+    page.get_by_label("Name", exact=True).fill("Chat")
     page.get_by_label("Agent", exact=True).select_option(label="Helper")
     page.get_by_label("Callback URL").fill(inbox.url)
     page.get_by_role("button", name="Save").click()
