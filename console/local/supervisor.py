@@ -15,8 +15,13 @@ GREENROOM = [
     "import sys; sys.path[0] = sys.argv.pop(1); from console.cli import main; main()",
     str(Path(__file__).resolve().parents[2]),
 ]
-# Waits on a pipe that only this process writes to, so it wakes even if this one is killed.
-LIFELINE = ["/bin/sh", "-c", 'read _; kill "$0"']
+# Becomes the command, and leaves beside it a shell that stops it when its input closes. Only this
+# process holds that pipe, so it closes however and whenever this process ends.
+WITH_LIFELINE = [
+    "/bin/sh",
+    "-c",
+    'exec 3<&0 </dev/null; { read _ <&3; kill $$; } >/dev/null 2>&1 & exec "$0" "$@" 3<&-',
+]
 
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30
@@ -33,12 +38,9 @@ class Child:
     def start(self, *just_this_time: str) -> None:
         # A session of its own keeps Ctrl-C from it, and lets its own children be found.
         self.process = subprocess.Popen(
-            [*GREENROOM, *self.arguments, *just_this_time],
-            stdin=subprocess.DEVNULL,
+            [*WITH_LIFELINE, *GREENROOM, *self.arguments, *just_this_time],
+            stdin=subprocess.PIPE,
             start_new_session=True,
-        )
-        self._lifeline = subprocess.Popen(
-            [*LIFELINE, str(self.process.pid)], stdin=subprocess.PIPE, start_new_session=True
         )
         self._started_at = time.monotonic()
         self._restart_at = None
@@ -68,11 +70,9 @@ class Child:
             self._clean_up()
 
     def _clean_up(self) -> None:
-        self._lifeline.kill()
-        self._lifeline.communicate()
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        self.process.communicate()
 
 
 class Supervisor:
