@@ -11,6 +11,7 @@ from console.access.models import Project
 from console.errors import NotFound
 from console.fields import OrderedJSONField
 from console.ids import id_field
+from console.lookups import Lookup
 from console.triggers import append_only
 
 
@@ -45,12 +46,12 @@ class Agent(models.Model):
         return self.archived_at or self.current.created_at
 
     def get_version(self, number: int) -> "AgentVersion":
-        try:
-            return self.versions.get(number=number)
-        except AgentVersion.DoesNotExist:
+        if not (version := _versions.first(self.id, number)):
             raise NotFound(
                 "agent.version_not_found", f"This agent has versions 1 to {self.version}."
-            ) from None
+            )
+        version.agent = self
+        return version
 
 
 class Origin(models.TextChoices):
@@ -88,3 +89,6 @@ class AgentVersion(models.Model):
     @cached_property
     def config(self) -> AgentConfig:
         return AgentConfig.model_validate(self.snapshot)
+
+
+_versions = Lookup(lambda agent, number: AgentVersion.objects.filter(agent=agent, number=number))

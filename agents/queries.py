@@ -6,8 +6,16 @@ from pydantic import Field
 from agents.models import Agent, AgentVersion, Origin
 from console.access.models import Project
 from console.errors import NotFound
+from console.lookups import Lookup
 from console.paging import ListQuery
 from console.text import fold
+
+_agents = Lookup(
+    lambda project, id: Agent.objects.select_related("current").filter(project=project, id=id)
+)
+_locked_agents = Lookup(
+    lambda project, id: Agent.objects.select_for_update(no_key=True).filter(project=project, id=id)
+)
 
 
 class AgentQuery(ListQuery):
@@ -34,19 +42,16 @@ def coordinators_of(agent: Agent) -> QuerySet[Agent]:
 
 
 def get_agent(project: Project, agent_id: str) -> Agent:
-    return _one(project.agents.select_related("current"), agent_id)
+    if not (agent := _agents.first(project.id, agent_id)):
+        raise NotFound("agent.not_found")
+    agent.project = project
+    return agent
 
 
 def lock_agent(project: Project, agent_id: str) -> Agent:
-    # No join here: a writer that had to wait must read the version that the winner published.
-    return _one(project.agents.select_for_update(no_key=True), agent_id)
-
-
-def _one(agents: QuerySet[Agent], agent_id: str) -> Agent:
-    try:
-        return agents.get(id=agent_id)
-    except Agent.DoesNotExist:
-        raise NotFound("agent.not_found") from None
+    # In two steps: a writer that had to wait must read the version that the winner published.
+    _locked_agents.all(project.id, agent_id)
+    return get_agent(project, agent_id)
 
 
 def version_of(agent_id: str | None, number: int | None) -> AgentVersion:

@@ -12,7 +12,12 @@ from django.db.models import BinaryField, QuerySet
 from django.db.models.functions import Substr
 
 from console import cipher
+from console.lookups import Lookup
 from console.models import Secret
+
+_secrets = Lookup(
+    lambda holder, scope, origin: Secret.objects.filter(holder=holder, scope=scope, origin=origin)
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,8 @@ class Place:
         return sorted(self.rows().values_list("name", flat=True), key=str.lower)
 
     def unseal(self) -> dict[str, str]:
-        return {secret.name: unseal(secret) for secret in self.rows()}
+        found = _secrets.all(self.holder, self.scope, self.origin)
+        return {secret.name: unseal(secret) for secret in found}
 
     def seal(self, values: Mapping[str, str], *, by: str) -> None:
         """Add these values. One that replaces another keeps the spelling of its name."""

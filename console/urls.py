@@ -25,8 +25,8 @@ project_pages: list[URLPattern | URLResolver] = [
 ]
 
 urlpatterns = [
-    path("", include("console.access.urls")),
     path("v1/", include("console.api.urls")),
+    path("", include("console.access.urls")),
     path("admin/", site.urls),
     path("p/<str:project_id>/", include(project_pages)),
 ]

@@ -1,13 +1,12 @@
 """Reading and writing JSON bodies."""
 
 import json
-from datetime import UTC, datetime
 from typing import Any
 
 from django.http import HttpRequest
 from ninja.parser import Parser
-from ninja.renderers import JSONRenderer
-from ninja.responses import NinjaJSONEncoder
+from ninja.renderers import BaseRenderer
+from pydantic_core import to_json
 
 from console.errors import Invalid, Malformed, TooLarge
 from console.text import MAX_NESTING, require_storable
@@ -50,15 +49,10 @@ class StorableParser(Parser):
         return parse_json(request.body)
 
 
-class ExactEncoder(NinjaJSONEncoder):
-    """Django cuts times to milliseconds, and then they don't match when sent back as a filter."""
+class ExactRenderer(BaseRenderer):
+    """Django's encoder is slower, and cuts times to milliseconds, so they fail as filters."""
 
-    def default(self, o: Any) -> Any:
-        if isinstance(o, datetime):
-            return o.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-        return super().default(o)
+    media_type = "application/json"
 
-
-class ReadableRenderer(JSONRenderer):
-    encoder_class = ExactEncoder
-    json_dumps_params = {"ensure_ascii": False}
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        return to_json(data)

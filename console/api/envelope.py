@@ -1,7 +1,6 @@
 """Every failure of the API, in one envelope."""
 
 import logging
-from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
@@ -66,20 +65,3 @@ def answer_exception(request: HttpRequest, exception: Any) -> HttpResponse:
             logger.error("%s %s failed", request.method, request.path, exc_info=exception)
             error = GreenroomError("service.error", "Greenroom failed; its log has the cause.")
     return error_response(error)
-
-
-def envelope_middleware(
-    get_response: Callable[[HttpRequest], HttpResponse],
-) -> Callable[[HttpRequest], HttpResponse]:
-    """Wrong methods are answered before ninja's handlers have a say."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if response.status_code == 405 and request.path.startswith("/v1/"):
-            allowed = response["Allow"]
-            error = GreenroomError("request.method_not_allowed", f"This route takes {allowed}.")
-            response = error_response(error, status=405)
-            response["Allow"] = allowed
-        return response
-
-    return middleware

@@ -14,7 +14,7 @@ from ninja.operation import Operation
 from pydantic.alias_generators import to_camel
 
 from console.api import openapi
-from console.api.bodies import ReadableRenderer, StorableParser
+from console.api.bodies import ExactRenderer, StorableParser
 from console.api.envelope import answer_exception, error_response
 from console.errors import NotFound
 from console.shapes import invalid
@@ -47,7 +47,7 @@ api = Api(
     version="1",
     urls_namespace="api",
     parser=StorableParser(),
-    renderer=ReadableRenderer(),
+    renderer=ExactRenderer(),
     docs=Swagger({"validatorUrl": None}),
     docs_decorator=csp_update({"style-src": [SELF, UNSAFE_INLINE]}),
 )

@@ -11,9 +11,12 @@ from django.utils import timezone
 from console.access.actor import Actor
 from console.access.models import User
 from console.audit.models import SIGN_INS, Chain, Entry
+from console.lookups import Lookup
 from console.sealing import hmac_key, keyed_hash
 
 Detail = str | int | bool | list[str] | None
+
+_locked_chains = Lookup(lambda id: Chain.objects.select_for_update().filter(id=id))
 
 
 def record(actor: Actor, action: str, target: Model, /, **details: Detail) -> Entry:
@@ -53,7 +56,8 @@ def record_sign_in(action: str, *, user: User | None, address: str | None) -> En
 
 def _append(entry: Entry) -> Entry:
     key = hmac_key("audit")
-    chain, _ = Chain.objects.select_for_update().get_or_create(id=entry.chain_id)
+    while not (chain := _locked_chains.first(entry.chain_id)):
+        Chain.objects.get_or_create(id=entry.chain_id)
     entry.number = chain.length + 1
     entry.at = timezone.now()
     entry.mac = _mac(key, chain.head, entry)

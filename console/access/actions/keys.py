@@ -10,11 +10,16 @@ from console.access.roles import Role
 from console.access.tokens import hash_token
 from console.audit.log import record
 from console.errors import Invalid, NotFound
+from console.lookups import Lookup
 
 MAX_SERVICE_LENGTH = 100
 MAX_RATE_LIMIT = 1_000_000
 # Noting every use would turn each read into a write.
 LAST_USE_PRECISION = timedelta(minutes=1)
+
+_keys_by_hash = Lookup(
+    lambda hashed: ApiKey.objects.select_related("project").filter(token_hash=hashed)
+)
 
 
 @transaction.atomic
@@ -53,11 +58,8 @@ def revoke_key(*, actor: Actor, key_id: str) -> ApiKey:
 
 def use_key(token: str) -> ApiKey | None:
     """The live key with this token. Never cached, so that revoking holds at once."""
-    try:
-        key = ApiKey.objects.select_related("project").get(token_hash=hash_token(token))
-    except ApiKey.DoesNotExist:
-        return None
-    if key.revoked_at:
+    key = _keys_by_hash.first(hash_token(token))
+    if key is None or key.revoked_at:
         return None
     now = timezone.now()
     if key.last_used_at is None or now - key.last_used_at > LAST_USE_PRECISION:
