@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from console.schemas import mismatches, parse_json_reply, schema_problem
-from console import schemas
 
 TREE = {"type": "object", "properties": {"child": {"$ref": "#"}, "n": {"type": "integer"}}}
 SLOW = "^(a|aa)+$"

@@ -37,7 +37,8 @@ SHARED = [
     Rule(READ, "policy", OWNERS, MEMBERS),
     Rule(ANY, OWNED, OWNERS),
     Rule(ANY, r"agents/\*/labels/\*/(un)?protect(ion)?", OWNERS),
-    Rule(WRITE, "providers", OWNERS),
+    Rule(WRITE, "(providers|environments/base)", OWNERS),
+    Rule(READ, "environments/base/edit", OWNERS),
     Rule(WRITE, "defaults", OWNERS, EDITORS),
 ]
 API_RULES = [
