@@ -93,4 +93,6 @@ def opening_step(execution: Execution, steps: list[Step]) -> Step | None:
         suspects = [step for step in calls if f" {step.name} " in execution.error_message]
     if not suspects and code in CAUSED_BY_TOOLS:
         suspects = [step for step in calls if step.error_code]
-    return next(reversed(suspects or work or steps), None)
+    if not suspects and not execution.redacted_at:
+        suspects = work  # The cause is in what the last one said, for as long as that is kept.
+    return next(reversed(suspects or steps), None)

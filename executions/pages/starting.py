@@ -16,8 +16,7 @@ from console.pages.rendering import render_page
 from console.shapes import parse
 from executions.actions.submit import submit, try_profile
 from executions.definitions import Definition
-from executions.models import Execution
-from executions.models.execution import Retention
+from executions.models import Execution, Retention
 from executions.pages.composing.choice import Catalog, ChoiceForm
 from executions.pages.composing.sending import SendingForm
 from executions.profiles.queries import get_profile, version_to_run

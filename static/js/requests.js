@@ -42,5 +42,9 @@ for (const failure of ["htmx:sendError", "htmx:timeout"]) {
 }
 
 document.addEventListener("htmx:afterSettle", ({ detail }) => {
-  if (detail.xhr?.status === 422) detail.elt.querySelector("[aria-invalid=true]")?.focus();
+  if (detail.xhr?.status !== 422) return;
+  const invalid = detail.elt.querySelector("[aria-invalid=true]");
+  if (invalid) invalid.focus();
+  // Rows, and the form as a whole, have no one control to blame.
+  else detail.elt.querySelector(".errorlist, .notice.danger")?.scrollIntoView({ block: "center" });
 });

@@ -29,7 +29,7 @@ class RunForm(SendingForm):
 
 
 class NodeForm(ChoiceForm):
-    key = Line("Key", "Later nodes get its output under this name.", **CODE)
+    key = Line("Key", "Names the node, and its output for any later ones.", **CODE)
 
     def node(self) -> dict[str, Any] | None:
         if self.cleaned_data["kind"] == "none":

@@ -93,6 +93,7 @@ def test_backoff_doubles_from_five_seconds_to_an_hour(failures):
 
 
 def test_redaction_leaves_causes_and_no_content(api, model, peer, tools, caplog):
+    caplog.set_level("INFO")
     model.script(call("echo", text=MARKER), call("echo", wrong=MARKER), fail(400, MARKER))
     policy = allowing(api, tools, "echo")
     id = submit(api, input=MARKER, toolPolicy=policy, callback={"url": peer.url})
@@ -121,7 +122,8 @@ def test_redaction_leaves_causes_and_no_content(api, model, peer, tools, caplog)
     api.post(f"/executions/{api.get(run)['nodes'][1]['executionId']}/redact")
 
     assert tables_with_marker() == []
-    assert not [r for r in caplog.records if MARKER in r.getMessage()]
+    assert id in caplog.text
+    assert MARKER not in caplog.text  # With tracebacks.
     redacted = api.get(f"/executions/{id}")
     assert redacted["error"]["code"] == "provider.rejected"
     assert "schema" in redacted["toolTrace"][1]["error"]["message"]

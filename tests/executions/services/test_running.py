@@ -60,8 +60,10 @@ def test_a_parallel_run_aggregates_once_and_a_failure_skips_what_depends_on_it(a
         body = {"input": "Q", "agents": [a, b], "callback": {"url": peer.url}}
         run = api.post("/runs", body | {"strategy": "parallel", "aggregator": c}, 202)
         eventually(lambda: states(run) == ["RUNNING", "COMPLETED", "PENDING"])
+        assert (run["status"], api.get(f"/runs/{run['runId']}")["status"]) == ("QUEUED", "RUNNING")
         release.set()
-        assert peer.wait_for(1)[0].json["output"] == "C"
+        [post] = peer.wait_for(1)
+        assert (post.json["status"], post.json["output"]) == ("COMPLETED", "C")
         [request] = model.requests_to("c")
         assert request.last == '{"input": "Q", "outputs": {"a": "A", "b": "B"}}'
         run = api.post("/runs", body | {"strategy": "sequential"}, 202)

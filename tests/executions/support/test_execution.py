@@ -45,6 +45,14 @@ def test_a_reply_that_misses_the_schema_is_shown_with_the_correction(run, model,
     assert open_step(html) == "3 · test/small"
     assert "third and last" in html
     assert "Answer again, with the corrected JSON alone." in html
+    assert "This call went through, but" in html
+
+
+def test_a_redacted_schema_failure_opens_on_its_error(api, model, run, read):
+    model.respond(say("No JSON"))
+    id = run(outputSchema={"type": "object"})
+    api.post(f"/executions/{id}/redact")
+    assert open_step(read(f"executions/{id}")) == "4 · Error"
 
 
 def test_a_loop_opens_on_the_tool_call_that_kept_failing(worker, api, model, tools, read):
