@@ -39,7 +39,7 @@ ENTRIES: list[Entry] = [
     Entry("Resources", "Skills", "zap", "skills:list", Permission.READ_RESOURCES),
     Entry("Resources", "Knowledge bases", "book", "knowledge:list", Permission.READ_RESOURCES),
     Entry("Resources", "Memory stores", "folder", "memory:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Serverless tools", "zap", "functions:list", Permission.READ_RESOURCES),
+    Entry("Resources", "Serverless tools", "code", "functions:list", Permission.READ_RESOURCES),
     Entry("Resources", "Environments", "globe", "environments:list", Permission.READ_RESOURCES),
     Entry("Resources", "Vaults", "lock", "vaults:list", Permission.READ_RESOURCES),
     Entry("Resources", "Tool servers", "server", "tool_servers:list", Permission.READ_RESOURCES),

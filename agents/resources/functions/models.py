@@ -8,7 +8,7 @@ from console.sealing import Place
 
 class ServerlessTool(Resource):
     kind = "serverless_tool"
-    icon = "zap"
+    icon = "code"
 
     id = id_field("fn")
     description = models.TextField(blank=True)

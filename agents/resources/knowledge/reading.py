@@ -53,12 +53,12 @@ class Source:
 
 def source_of(name: str, text: str, format: Format = Format.MARKDOWN) -> Source:
     """Names and text are stored in one spelling, whichever system wrote them."""
+    if len(text) > limits.MAX_CHARACTERS:
+        raise refusal(name, limits.TOO_LONG)
     text = LINE_END.sub("\n", storable(text).removeprefix("\ufeff"))
     name, text = (unicodedata.normalize("NFC", each) for each in (storable(name).strip(), text))
     if not text.strip():
         raise refusal(name, "has no text.")
-    if len(text) > limits.MAX_CHARACTERS:
-        raise refusal(name, limits.TOO_LONG)
     return Source(name, format, text)
 
 
@@ -103,7 +103,7 @@ def _text_of(content: bytes, format: Format, deadline: float) -> str:
     with contextlib.suppress(UnicodeDecodeError):
         if b"\0" not in content:
             return content.decode()
-    raise Unreadable("isn't UTF-8 text. Save it as UTF-8.")
+    raise Unreadable("isn't UTF-8 text, or holds a NUL character. Save it as UTF-8.")
 
 
 def convert(content: bytes, format: Format, deadline: float) -> str:

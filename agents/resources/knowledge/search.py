@@ -5,17 +5,20 @@ rare words choose the candidates, common ones do so only together, and all of th
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, combinations
+from heapq import nlargest
+from itertools import accumulate, chain, combinations
 
 from django.db import connection, transaction
 from django.db.models import Sum
 
 from agents.resources.knowledge.models import KnowledgeBase, Passage, Term
-from agents.resources.knowledge.words import terms_of, words_in
+from agents.resources.knowledge.words import respelled, terms_of, words_in
 
 MAX_WORDS = 64
+MAX_TERMS = 48
 RARE_CANDIDATES = 2000
 COMMON_CANDIDATES = 500
 COMMON_WORDS = 5
@@ -50,12 +53,15 @@ RANK = """
             WHERE terms @@ net.query AND base_id = ANY(%(bases)s)
             LIMIT net.cap
         ) found
+    ),
+    hit AS MATERIALIZED (
+        SELECT id, word_count, lexeme, cardinality(positions) AS times FROM candidate, unnest(hits)
     )
     SELECT id, sum(
-        weight * 2.2 * cardinality(positions)
-        / (cardinality(positions) + 1.2 * (0.25 + 0.75 * word_count / %(mean_length)s::float))
+        weight * 2.2 * times
+        / (times + 1.2::float * (0.25 + 0.75::float * word_count / %(mean_length)s::float))
     ) AS score
-    FROM candidate, unnest(hits) AS hit
+    FROM hit
     JOIN unnest(%(terms)s::text[], %(weights)s::float[]) AS asked (lexeme, weight) USING (lexeme)
     GROUP BY id
     ORDER BY score DESC, id
@@ -71,13 +77,15 @@ class Hit:
 
 @transaction.atomic
 def search(bases: Sequence[KnowledgeBase], question: str, *, limit: int) -> list[Hit]:
-    words = list(dict.fromkeys(words_in(question)))[:MAX_WORDS]
-    counts = _passage_counts(bases, {term for word in words for term in terms_of(word)})
+    typed = list(dict.fromkeys(words_in(question)))[:MAX_WORDS]
+    spellings = [*typed, *map(respelled, typed)]
+    counts = _passage_counts(bases, {term for word in spellings for term in terms_of(word)})
+    words = [word if counts.keys() & terms_of(word) else respelled(word) for word in typed]
     total = sum(base.passage_count for base in bases)
-    if not (counts and total):
+    if not (total and (weights := _weights(words, counts, total))):
         return []
-    weights = _weights(words, counts, total)
-    nets = _nets(words, counts, total)
+    telling = [word for word in words if word not in ASKING_WORDS]
+    nets = _nets(telling, counts, total) or _nets(words, counts, total)
     with connection.cursor() as cursor, transaction.atomic():
         cursor.execute(USE_THE_INDEX)
         cursor.execute(
@@ -105,24 +113,24 @@ def _passage_counts(bases: Sequence[KnowledgeBase], terms: set[str]) -> dict[str
 
 
 def _weights(words: list[str], counts: dict[str, int], total: int) -> dict[str, float]:
-    """A word's weight is shared among its terms."""
-    weights = dict.fromkeys(counts, 0.0)
+    """A word's weight is shared among its terms. Of a long question, the weightiest are kept."""
+    weights = defaultdict[str, float](float)
     for word in words:
         share = (ASKING_WEIGHT if word in ASKING_WORDS else 1) / len(terms_of(word))
         for term in filter(counts.__contains__, terms_of(word)):
             rarity = math.log((total + 1) / (min(counts[term], total) + 0.5))
             weights[term] = max(weights[term], share * rarity)
-    return weights
+    return {term: weights[term] for term in nlargest(MAX_TERMS, weights, key=weights.__getitem__)}
 
 
 def _nets(words: list[str], counts: dict[str, int], total: int) -> dict[str, int]:
     """The tsqueries that find the candidates, each with how many it may bring."""
-    by_rarity = sorted(counts, key=counts.__getitem__)
+    known = [[term for term in terms_of(word) if term in counts] for word in words]
+    by_rarity = sorted(dict.fromkeys(chain(*known)), key=counts.__getitem__)
     sums = accumulate(counts[term] for term in by_rarity)
     rare = [term for term, sum in zip(by_rarity, sums, strict=True) if sum <= RARE_CANDIDATES]
     nets = {_any_of([term] for term in rare): RARE_CANDIDATES} if rare else {}
     # A word's terms come together, so its rarest stands for it.
-    known = ([term for term in terms_of(word) if term in counts] for word in words)
     standing = {min(terms, key=counts.__getitem__) for terms in known if terms} - set(rare)
     if common := [term for term in by_rarity if term in standing][:COMMON_WORDS]:
         nets[_any_of([common[:1]])] = COMMON_CANDIDATES // 5  # In case they never come together.

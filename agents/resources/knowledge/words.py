@@ -16,7 +16,9 @@ START_LENGTH = 5
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-SPELLINGS = str.maketrans({"æ": "ae", "œ": "oe", "\N{SOFT HYPHEN}": None})
+SPELLINGS = str.maketrans({"æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "\N{SOFT HYPHEN}": None})
+# How ä, ö, ü, ø and å are typed on a keyboard without them: ae, oe, ue, oe and aa.
+LETTER_FOR_AN_ACCENT = re.compile("(?<=[aou])e|(?<=a)a")
 
 # Plurals that change the word's end: ações, animais, papéis, bureaux, journaux.
 PLURALS = {"coes": "cao", "ais": "al", "eis": "el", "eaux": "eau", "aux": "al"}
@@ -27,6 +29,11 @@ LAST_LETTERS = str.maketrans("mz", "nc")
 
 def words_in(text: str) -> list[str]:
     return [word[:MAX_WORD_LENGTH] for word in WORD.findall(fold(text).translate(SPELLINGS))]
+
+
+def respelled(word: str) -> str:
+    """The word as it would be indexed, if some of its letters stand for accents."""
+    return LETTER_FOR_AN_ACCENT.sub("", word)
 
 
 @lru_cache(maxsize=50_000)

@@ -30,7 +30,8 @@ class Header:
 
 def read_header(text: str) -> Header:
     """Of a `SKILL.md` whose lines end in line feeds."""
-    source = _front_matter(text)
+    # Text copied from a web page has no-break spaces, which YAML doesn't take for spaces.
+    source = _front_matter(text.replace("\N{NO-BREAK SPACE}", " "))
     fields = _fields(source)
     name, description = _required(fields, "name"), _required(fields, "description")
     if not NAME.fullmatch(name) or name != name.lower() or len(name) > MAX_NAME_LENGTH:

@@ -39,6 +39,30 @@ def test_a_whole_question_finds_its_answer_with_or_without_accents(base):
         assert base.sources(question) == ["a", "b"]
 
 
+def test_words_are_found_as_a_keyboard_without_accents_spells_them(base):
+    spellings = {
+        "Rücksendung": "Ruecksendung",
+        "Größe": "Groesse",
+        "blåbær": "blaabaer",
+        "køb": "koeb",
+        "przesyłka": "przesylka",
+        "kırık": "kirik",
+        "İade": "iade",
+        "được": "duoc",
+        "ħobż": "hobz",
+        "þjóð": "thjod",
+        "țară": "tara",
+    }
+    base.upload(*[(f"{number}", word.encode()) for number, word in enumerate(spellings)])
+    found = {typed: [hit["text"] for hit in base.search(typed)] for typed in spellings.values()}
+    assert found == {typed: [word] for word, typed in spellings.items()}
+
+
+def test_a_question_of_only_asking_words_still_finds_them(base):
+    base.add("note", "Who does what")
+    assert base.sources("Who? What?") == ["note"]
+
+
 def test_one_rare_word_outweighs_several_common_ones(base):
     for number in range(6):
         base.add(f"common {number}", "The order of the customer is in the system.")

@@ -44,6 +44,11 @@ def test_a_file_alone_gives_the_same_skill_uploaded_or_as_text(api):
     assert upload(api, saved)["text"] == api.post("/skills", {"text": saved}, 201)["text"] == SKILL
 
 
+def test_a_header_copied_from_a_web_page_reads_like_a_typed_one(api):
+    typed, copied = (upload(api, text) for text in (SKILL, SKILL.replace(" ", "\xa0")))
+    assert (copied["name"], copied["description"]) == (typed["name"], typed["description"])
+
+
 def test_what_is_left_out_is_named(api):
     extra = {"a/logo.png": PNG, "a/font.ttf": PNG * 200_000, "a/old.txt": b"caf\xe9", "README": "x"}
     skill = upload(api, zipped({f"a/{path}": text for path, text in FILES.items()} | extra))
