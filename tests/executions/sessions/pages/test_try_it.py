@@ -55,3 +55,12 @@ def test_an_environment_that_was_archived_meanwhile_is_refused_by_name(api, addr
     assert refusal.status_code == 422
     assert "Environment: A choice is no longer offered" in refusal.text
     assert api.get("/sessions")["data"] == []
+
+
+def test_the_tools_of_an_mcp_server_are_named_in_words(api, signed_in):
+    agent = api.create_agent(mcpServers=[{"name": "shop", "url": "https://shop.example.com/mcp"}])
+
+    page = signed_in().get(f"/p/{api.project.id}/agents/{agent['id']}/try").text
+
+    assert "Every tool of shop" in page
+    assert "shop__" not in page
