@@ -262,6 +262,7 @@ SEARCH_FINDERS = [
     "executions.runs.pages.reading.find_by_id",
     "executions.pages.search.find_executions",
     "executions.sessions.pages.listing.find_by_id_or_title",
+    "executions.experiments.pages.listing.find_by_id_or_name",
     "console.access.pages.finders.find_keys",
     "console.access.pages.finders.find_members",
 ]

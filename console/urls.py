@@ -17,6 +17,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("automations/", include("executions.automations.pages")),
     path("channels/", include("executions.channels.pages.urls")),
     path("", include("executions.triggers.pages")),
+    path("", include("executions.experiments.pages.urls")),
     path("", include("executions.urls")),
     path("", include("executions.profiles.pages.urls")),
     path("", include("executions.runs.pages.urls")),

@@ -55,11 +55,18 @@ class RowsWidget(forms.Widget):
 
 
 class RowsField(forms.Field):
-    """A list of dicts. The first column names a row. Rows in which nothing was typed drop out."""
+    """A list of dicts. Unless `repeats`, the first column names a row. Blank rows drop out."""
 
-    def __init__(self, noun: str, columns: Mapping[str, forms.Field], **options: Any) -> None:
+    def __init__(
+        self,
+        noun: str,
+        columns: Mapping[str, forms.Field],
+        *,
+        repeats: bool = False,
+        **options: Any,
+    ) -> None:
         super().__init__(widget=RowsWidget(columns, noun), required=False, **options)
-        self.noun, self.columns = noun, columns
+        self.noun, self.columns, self.repeats = noun, columns, repeats
 
     def clean(self, value: list[Row]) -> list[Row]:
         rows = [
@@ -68,7 +75,7 @@ class RowsField(forms.Field):
             if any(isinstance(row[column], str) and row[column] for column in self.columns)
         ]
         first = next(iter(self.columns))
-        if len({row[first] for row in rows}) < len(rows):
+        if not self.repeats and len({row[first] for row in rows}) < len(rows):
             raise ValidationError(f"Each {self.noun} may appear only once.")
         return rows
 

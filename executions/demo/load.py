@@ -12,6 +12,7 @@ from console.local.demo import choose_demo_address, save_demo_port
 from executions.demo.sample import Sample
 from executions.demo.seed import (
     equipment,
+    experiments,
     order_helper,
     profiles,
     resources,
@@ -24,7 +25,17 @@ from executions.demo.seed import (
 PROJECT_NAME = "Puddlewick Umbrellas"
 
 # In order: each may use what those before it have made.
-FEATURES = [resources, order_helper, equipment, team, profiles, runs, sessions, triggers]
+FEATURES = [
+    resources,
+    order_helper,
+    equipment,
+    team,
+    profiles,
+    runs,
+    sessions,
+    triggers,
+    experiments,
+]
 
 
 @transaction.atomic

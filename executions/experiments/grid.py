@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from string import ascii_uppercase
 from typing import Any
 
 from django.db.models import Prefetch
@@ -21,6 +22,7 @@ class Mark:
 @dataclass(frozen=True)
 class Cell:
     result: Result
+    letter: str
     said: Exchange
     marks: list[Mark]
     is_worse: bool
@@ -69,6 +71,7 @@ def rows_of(experiment: Experiment, cases: Iterable[Case], *, with_content: bool
         row.cells.append(
             Cell(
                 result,
+                ascii_uppercase[len(row.cells)],
                 said.get(result.execution_id or "", Exchange()),
                 marks,
                 is_worse=change == (ExperimentOutcome.PASSED, ExperimentOutcome.FAILED),

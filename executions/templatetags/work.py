@@ -20,6 +20,8 @@ LOOKS = {
     "REQUIRES_ACTION": ("Needs an answer", "warning"),
     "COMPLETED": ("Completed", "success"),
     "SUCCEEDED": ("Succeeded", "success"),
+    "PASSED": ("Passed", "success"),
+    "UNDECIDED": ("Undecided", "warning"),
     "DELIVERED": ("Delivered", "success"),
     "PENDING": ("Pending", "warning"),
     "FAILED": ("Failed", "danger"),

@@ -62,6 +62,16 @@ def _summarise(turn: Turn) -> Reply | None:
     return f"In short: {' '.join(sentences[:3]) or turn.question[:200]}"
 
 
+def _judge(turn: Turn) -> Reply | None:
+    if not turn.instructions.startswith("Judge whether"):
+        return None
+    passed = "sorry" in str(json.loads(turn.question)["answer"])
+    reason = (
+        f"The scripted judge only looks for “sorry”, which is {'there' if passed else 'missing'}."
+    )
+    return json.dumps({"reason": reason, "passed": passed})
+
+
 def _delegate(turn: Turn) -> Reply | None:
     subagents = [tool for tool in turn.tools if tool.startswith("delegate_to_")]
     if not subagents or not (turn.order or turn.mentions("return|refund")):
@@ -131,6 +141,7 @@ def _explain_policy(turn: Turn) -> Reply | None:
 RULES = [
     _triage,
     _summarise,
+    _judge,
     _delegate,
     _remember,
     _apologise,

@@ -1,5 +1,6 @@
 """Case files, as people save them: all of their cases, or the rows that are wrong and why."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -19,6 +20,8 @@ from executions.experiments.requests import MAX_CASES, ExperimentCaseRequest
 
 MAX_MEGABYTES = 5
 MAX_PROBLEMS = 10
+FENCED = re.compile(r"\A```\w*+(.*)```\Z", re.DOTALL)  # As copied from a chat with a model.
+JSON_START = re.compile(r"\s*+(\[\s*+)?\{")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -42,8 +45,8 @@ def _read(file: "File[Any]") -> CaseFile:
     if (data := file.read()).startswith(WORKBOOKS):
         raise Unreadable("This is a workbook. Save the sheet as “CSV UTF-8”.")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    is_json = (file.name or "").lower().endswith(("json", "jsonl")) or text.lstrip()[:1] == "{"
+    text = FENCED.sub(r"\1", (decoded.unicode_markup or "").rstrip(" \r\n"))
+    is_json = (file.name or "").lower().endswith(("json", "jsonl")) or JSON_START.match(text)
     records = list(islice((json_records if is_json else csv_records)(text), MAX_CASES + 1))
     if not records:
         raise Unreadable("The file has no cases.")

@@ -12,6 +12,7 @@ from console.text import fold
 from executions.content import as_text
 from executions.experiments.requests import ExperimentCaseRequest
 
+MAX_COLUMNS = 100
 SPELLINGS = {
     "input": ["input", "question", "prompt", "message"],
     "name": ["name"],

@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from executions.experiments.case_files.records import Record, Unreadable, meaning_of
+from executions.experiments.case_files.records import MAX_COLUMNS, Record, Unreadable, meaning_of
 from executions.experiments.requests import MAX_CASES
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 20
-MAX_COLUMNS = 100
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,12 @@ class Api:
 
 
 def check_seeded_work(api):
-    settled = {"COMPLETED": 17, "FAILED": 6, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
+    settled = {"COMPLETED": 35, "FAILED": 9, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
     wait_for(lambda: Counter(row["resultStatus"] for row in api.rows("/executions")) == settled)
+
+    (experiment,) = wait_for(lambda: api.rows("/experiments", status="COMPLETED"))
+    variants = api.get(f"/experiments/{experiment['id']}")["variants"]
+    assert [(each["passed"], each["worse"]) for each in variants] == [(5, 0), (5, 0), (3, 2)]
 
     assert "due tomorrow" in api.last_words(api.session("A late parcel"))
     assert "no scripted model" in api.session("On a retired model")["lastError"]["message"]

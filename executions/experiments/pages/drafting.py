@@ -1,0 +1,154 @@
+"""Making an experiment and its cases."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+
+from agents.queries import get_agent
+from agents.resources.fields import Row
+from agents.resources.providers.lookup import model_suggestions
+from console.access.actor import Actor
+from console.access.guards import project_page
+from console.access.roles import Permission
+from console.pages.forms import posted, refusals_on
+from console.pages.rendering import render_page
+from console.shapes import parse
+from executions.content import exchange_of
+from executions.experiments.actions import cases, drafts
+from executions.experiments.case_files.reading import read_cases
+from executions.experiments.models import ExperimentStatus
+from executions.experiments.pages import forms
+from executions.experiments.queries import find_experiments, get_case, get_experiment
+from executions.experiments.requests import (
+    MAX_VARIANTS,
+    ExperimentCaseFromExecutionRequest,
+    ExperimentCaseRequest,
+    ExperimentCreateRequest,
+    ExperimentUpdateRequest,
+)
+from executions.models import Execution
+from executions.queries import get_execution
+
+EXPERIMENTS_OFFERED = 30
+VARIANT_PATHS = {f"variants.{index}": "variants" for index in range(MAX_VARIANTS)}
+
+
+def to_experiment(actor: Actor, experiment_id: str) -> HttpResponse:
+    return redirect("experiments:detail", actor.project.id, experiment_id)
+
+
+@project_page(Permission.EDIT)
+def new_experiment(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """Each `?variant=` is an agent's id, or `id:version`."""
+    asked = [each.partition(":") for each in request.GET.getlist("variant")[:MAX_VARIANTS]]
+    rows: list[Row] = [{"agent": id, "version": version} for id, _, version in asked]
+    name = f"Comparing {get_agent(actor.project, rows[0]['agent']).name}"[:256] if rows else ""
+    initial = {"name": name, "variants": rows + [{}] * (2 - len(rows))}
+    form = forms.ExperimentForm(actor.project, posted(request), initial=initial)
+    if form.is_valid():
+        with refusals_on(form, VARIANT_PATHS):
+            write = parse(ExperimentCreateRequest, form.as_request())
+            return to_experiment(actor, drafts.create(actor=actor, write=write).id)
+    context = {"form": form, "suggestions": model_suggestions(actor.project)}
+    return render_page(request, "experiments/form.html", context)
+
+
+@project_page(Permission.EDIT)
+def edit_experiment(request: HttpRequest, actor: Actor, experiment_id: str) -> HttpResponse:
+    experiment = get_experiment(actor, experiment_id)
+    rows = [forms.variant_row(variant) for variant in experiment.variants.all()]
+    initial = {
+        "name": experiment.name,
+        "variants": rows + [{}] * (2 - len(rows)),
+        "checks": forms.check_rows(experiment.checks),
+        "judge_model": experiment.judge_model,
+    }
+    form = forms.ExperimentForm(actor.project, posted(request), initial=initial)
+    if form.is_valid():
+        with refusals_on(form, VARIANT_PATHS):
+            write = parse(ExperimentUpdateRequest, form.as_request())
+            drafts.update(actor=actor, experiment_id=experiment.id, write=write)
+            return to_experiment(actor, experiment.id)
+    suggestions = model_suggestions(actor.project)
+    context = {"form": form, "experiment": experiment, "suggestions": suggestions}
+    return render_page(request, "experiments/form.html", context)
+
+
+@project_page(Permission.EDIT)
+def write_case(
+    request: HttpRequest, actor: Actor, experiment_id: str, case_id: str | None = None
+) -> HttpResponse:
+    experiment = get_experiment(actor, experiment_id)
+    case = get_case(experiment, case_id) if case_id else None
+    form = forms.CaseForm(posted(request), case=case)
+    if form.is_valid():
+        with refusals_on(form):
+            write = parse(ExperimentCaseRequest, form.cleaned_data)
+            if case:
+                cases.replace_case(
+                    actor=actor, experiment_id=experiment.id, case_id=case.id, write=write
+                )
+            else:
+                cases.add_cases(actor=actor, experiment_id=experiment.id, writes=[write])
+            return to_experiment(actor, experiment.id)
+    return render_page(request, "experiments/case_form.html", {"form": form, "case": case})
+
+
+@project_page(Permission.EDIT)
+def import_cases(request: HttpRequest, actor: Actor, experiment_id: str) -> HttpResponse:
+    experiment = get_experiment(actor, experiment_id)
+    form = forms.ImportForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with refusals_on(form):
+            read = read_cases(form.cleaned_data["file"])
+            added = cases.add_cases(actor=actor, experiment_id=experiment.id, writes=read.cases)
+            messages.success(request, f"Imported {len(added)} case{pluralize(len(added))}.")
+            for warning in read.warnings:
+                messages.warning(request, warning)
+            return to_experiment(actor, experiment.id)
+    return render_page(request, "experiments/import.html", {"form": form})
+
+
+@project_page(Permission.EDIT)
+def take_case(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
+    execution = get_execution(actor, execution_id)
+    cases.require_reusable(execution)
+    form = forms.TakeCaseForm(_destinations(actor), posted(request))
+    if form.is_valid():
+        fields = dict(form.cleaned_data, executionId=execution.id)
+        with refusals_on(form), transaction.atomic():
+            cases.lock_source(actor, execution.id)
+            draft_id = _draft_for(actor, fields.pop("experiment"), execution)
+            write = parse(ExperimentCaseFromExecutionRequest, fields)
+            case = cases.take_case(actor=actor, experiment_id=draft_id, write=write)
+            messages.success(request, f"Added as case {case.number}.")
+            return to_experiment(actor, draft_id)
+    context = {"form": form, "execution": execution, "input": exchange_of(execution).input}
+    return render_page(request, "experiments/take_case.html", context)
+
+
+def _destinations(actor: Actor) -> list[tuple[str, str]]:
+    latest = find_experiments(actor).prefetch_related(None).order_by("-id")[:EXPERIMENTS_OFFERED]
+    open_ones, started = [], []
+    for each in latest:
+        if each.started_at:
+            started.append((each.id, f"A copy of “{each.name}”, run on {each.started_at:%d %b}"))
+        else:
+            open_ones.append((each.id, each.name))
+    return [*open_ones, ("", "A new experiment"), *started]
+
+
+def _draft_for(actor: Actor, experiment_id: str, execution: Execution) -> str:
+    if experiment_id and get_experiment(actor, experiment_id).status == ExperimentStatus.DRAFT:
+        return experiment_id
+    if experiment_id:
+        return drafts.copy(actor=actor, experiment_id=experiment_id).id
+    agent = execution.agent
+    ran = [{"agentId": execution.agent_id, "version": execution.agent_version}]
+    fields = {
+        "name": f"Cases for {agent.name}"[:256] if agent else "Cases from real executions",
+        "variants": ran if agent and not agent.archived_at else [],
+    }
+    return drafts.create(actor=actor, write=parse(ExperimentCreateRequest, fields)).id

@@ -1,0 +1,103 @@
+import csv
+import io
+import json
+
+import pytest
+from django.core.files.base import ContentFile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from console.errors import Unprocessable
+from executions.experiments.case_files.reading import read_cases
+from tests.executions.experiments.trials import Trial, check
+
+CLEAN = 'name,input,contains\nCafé,"Open, today?",007\n,"Two\nlines",\n'
+CASES = [
+    {"name": "Café", "input": "Open, today?", "checks": [check("contains", "007")]},
+    {"name": "", "input": "Two\nlines", "checks": []},
+]
+LINES = '{"name": "Café", "input": "Open, today?", "contains": "007"}\n{"input": "Two\\nlines"}\n'
+
+
+def read(data):
+    return read_cases(ContentFile(data.encode() if isinstance(data, str) else data, "cases"))
+
+
+def cases_in(data):
+    return [case.model_dump() for case in read(data).cases]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.encode("windows-1252"),
+        'Name\tInput\tContains\nCafé\tOpen, today?\t007\n\t"Two\nlines"\n'.encode("utf-16"),
+        'sep=;\nQuestion;\n;\nName;Question;Contains 1;\nCafé;Open, today?;007;\n;;\n;"Two\nlines"',
+        f'"Cases, for March"\n\n{CLEAN}\nname,input,contains\n,,\n',
+        f"```csv\n{CLEAN}```\n",
+        LINES,
+        json.dumps(CASES, indent=2),
+        "\ufeff" + LINES.replace("\n", "\r\n\r\n"),
+        "\n".join(map(json.dumps, CASES)),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_cases(data):
+    assert cases_in(data) == CASES
+
+
+def test_one_column_needs_no_quotes():
+    assert [case["input"] for case in cases_in("input\nHi, you\nBye")] == ["Hi, you", "Bye"]
+
+
+def test_what_is_left_out_or_assumed_is_told():
+    left_out, assumed = read("input,owner\nCafé,me".encode("windows-1252")).warnings
+    assert ("owner" in left_out, "windows-1252" in assumed) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("", "no cases"),
+        ("a,b\n1,2", "column named “input”"),
+        (b"PK\x03\x04", "workbook"),
+        ("input,contains\nHi,a\n\nHi, you,b", "Row 4: “b” is in a column without a heading"),
+        ('input,contains\nHi,a\n"Open,b\nBye,c', "Row 3: .* quotes"),
+        ("input,regex\nHi,(\n,a", "Row 2, “regex”: .*missing \\).* Row 3 has no input"),
+        ("input,schema\nHi,{type}", "Row 2, “schema”: this isn't JSON"),
+        ("input,contians\nHi,a", "“contians” meant as “contains”"),
+        ("input,question\nHi,Bye", "Row 2: both “input” and “question”"),
+        ("input\nH\0i", "Row 2, “input”: Remove the NUL"),
+        ("input\n" + "Hi\n" * 501, "Row 502: .* 500 cases"),
+        ('{"input": "Hi"}\n{"input": ', "Line 2, column 10"),
+        ('{"input": "Hi", "input": "Bye"}', "Line 1: “input” is there twice"),
+        ('{"input": NaN}', "Line 1, “input”: Use a finite number"),
+        ('{"input": "Hi"}\n[1]', "Line 2 must be one object"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_an_unclear_file_is_refused_by_its_row_and_cause(data, message):
+    with pytest.raises(Unprocessable, match=message):
+        read(data)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.lists(st.text('ab ,;\t|"\né', min_size=1).map(str.strip).filter(bool), min_size=1),
+    st.sampled_from(",;\t"),
+)
+def test_any_text_comes_back_as_a_spreadsheet_wrote_it(texts, delimiter):
+    file = io.StringIO()
+    rows = [["input", "equals"], *zip(texts, texts, strict=True)]
+    csv.writer(file, delimiter=delimiter).writerows(rows)
+    found = cases_in(file.getvalue())
+    assert [(case["input"], case["checks"][0]["value"]) for case in found] == rows[1:]
+
+
+def test_an_import_adds_all_of_a_file_or_nothing(api):
+    trial = Trial(api, "Typed")
+    assert trial.upload(CLEAN).json() == {"imported": 2, "warnings": []}
+    assert trial.upload(CLEAN + "Nameless,,\n").json()["error"]["code"] == "experiment.invalid_file"
+    assert trial.upload("input\n" + "Hi\n" * 498).json()["error"]["message"].endswith("make 501.")
+    assert [case["number"] for case in trial.cases()] == [1, 2, 3]
