@@ -9,6 +9,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from console import deployment
+from console.access.sso import config as sso
 from console.local.home import sealing_keys
 
 django_stubs_ext.monkeypatch()
@@ -221,6 +222,11 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {"login": "60/m/ip", "login_failed": "10/m/ip,5/5m/key"}
+
+OIDC = sso.from_environment()
+SOCIALACCOUNT_ADAPTER = "console.access.sso.protocol.Adapter"
+if OIDC:
+    INSTALLED_APPS += sso.APPS
 
 # In the database, so that every process counts the same failed sign-ins.
 CACHES = {

@@ -40,7 +40,9 @@ def record(actor: Actor, action: str, target: Model, /, **details: Detail) -> En
 
 
 @transaction.atomic
-def record_sign_in(action: str, *, user: User | None, address: str | None) -> Entry:
+def record_sign_in(
+    action: str, *, user: User | None, address: str | None, **details: Detail
+) -> Entry:
     """An unknown address isn't written down: it may be a password in the wrong field."""
     return _append(
         Entry(
@@ -50,6 +52,7 @@ def record_sign_in(action: str, *, user: User | None, address: str | None) -> En
             actor_name=user.email if user else "Unknown address",
             address=address or "",
             action=action,
+            details=details,
         )
     )
 

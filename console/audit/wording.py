@@ -15,9 +15,11 @@ PHRASES = {
     "memory_store.file_deleted": "Deleted a file of memory store",
     "memory_store.file_written": "Wrote a file in memory store",
     "sign_in.accepted": "Signed in",
+    "sign_in.connected": "Connected single sign-on",
     "sign_in.password_changed": "Changed their password",
     "sign_in.rate_limited": "Refused after too many attempts",
     "sign_in.refused": "Refused for a wrong password",
+    "sign_in.sso_refused": "Refused after single sign-on",
 }
 
 

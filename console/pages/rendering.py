@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -30,5 +31,6 @@ def render_page(
 def page_context(request: HttpRequest) -> dict[str, Any]:
     return {
         "actor": getattr(request, "actor", None),
+        "sso_name": settings.OIDC and settings.OIDC.name,
         "in_dialog": request.headers.get("HX-Target") == DIALOG_TARGET,
     }

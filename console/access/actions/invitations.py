@@ -1,6 +1,7 @@
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -62,6 +63,11 @@ def find_invitation(token: str) -> Invitation:
     return invitation
 
 
+def needs_single_sign_on(invitation: Invitation) -> bool:
+    """Anyone can invite any address, and could otherwise take one before its owner signs in."""
+    return bool(settings.OIDC and settings.OIDC.covers(invitation.email))
+
+
 def _spent() -> NotFound:
     return NotFound(
         "invitation.not_found", "This link was used, withdrawn or has expired. Ask for a new one."
@@ -90,6 +96,8 @@ def accept_invitation(
     invitation = _use(token)
     if invitation.project is None:
         raise _spent()
+    if user is None and needs_single_sign_on(invitation):
+        raise Forbidden("This address joins through single sign-on, and has no password.")
     user = user or _new_user(invitation.email, password)
     if user.email != invitation.email:
         raise Forbidden(f"This invitation is for {invitation.email}. Sign out to accept it.")

@@ -10,6 +10,7 @@ from console.access.actions.invitations import (
     accept_invitation,
     become_first_owner,
     find_invitation,
+    needs_single_sign_on,
 )
 from console.access.guards import client_address
 from console.access.models import Invitation, Project, User
@@ -50,4 +51,5 @@ def _as_member(request: HttpRequest, token: str, invitation: Invitation) -> Http
             return redirect("project", member.project_id)
     has_account = User.objects.filter(email=invitation.email).exists()
     context = {"form": form, "invitation": invitation, "has_account": has_account}
+    context["needs_sso"] = needs_single_sign_on(invitation)
     return render(request, "access/join.html", context)
