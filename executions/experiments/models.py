@@ -81,7 +81,8 @@ class Variant(models.Model):
 
     def __str__(self) -> str:
         version = self.pinned_version or self.version
-        return f"{self.agent.name} {f'v{version}' if version else self.label}".strip()
+        which = f"v{version}" if version else self.label and f"at {self.label}"
+        return f"{self.agent.name} {which}".strip()
 
     @property
     def letter(self) -> str:

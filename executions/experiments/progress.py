@@ -13,6 +13,7 @@ from executions.experiments.models import (
     ExperimentStatus,
     Result,
 )
+from executions.experiments.scores import total_cost
 from executions.models import Execution, Status, Step
 from executions.work import Work
 
@@ -81,7 +82,7 @@ def close(result: Result, outcome: ExperimentOutcome) -> None:
     costs = list(of_all.values_list("cost_usd", flat=True))
     result.outcome = outcome
     result.unpriced = None in costs
-    result.cost_usd = sum(filter(None, costs)) if costs and not result.unpriced else None
+    result.cost_usd = total_cost(costs)
     result.latency = execution.duration if execution.status == Status.COMPLETED else None
     result.fell_back = replies.filter(execution=execution).exclude(name=execution.model).exists()
     result.save()

@@ -1,6 +1,7 @@
 """An experiment's figures, from its results."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
@@ -36,6 +37,11 @@ class Score:
         return self.passed / self.decided if self.decided else None
 
 
+def total_cost(costs: Sequence[Decimal | None]) -> Decimal | None:
+    """Unknown if any part is."""
+    return sum(filter(None, costs), Decimal(0)) if costs and None not in costs else None
+
+
 def scores_of(experiment: Experiment, variants: list[Variant] | None = None) -> list[Score]:
     """Of all its variants, or of these. Each is compared with the first."""
     variants = variants or list(experiment.variants.all())
@@ -52,7 +58,7 @@ def _score(variant: Variant, rows: list[Any], baseline: dict[str, str]) -> Score
     changes = Counter((baseline[row.case_id], row.outcome) for row in rows)
     latencies = [row.latency for row in rows if row.latency is not None]
     costs = [row.cost_usd for row in rows if row.cost_usd is not None]
-    cost = sum(costs) if costs and not any(row.unpriced for row in rows) else None
+    cost = None if any(row.unpriced for row in rows) else total_cost(costs)
     return Score(
         variant,
         total=len(rows),
@@ -82,4 +88,4 @@ def judging_of(experiment: Experiment) -> Judging:
         result__experiment=experiment, judge__isnull=False, passed__isnull=False
     )
     costs = list(judged.values_list("judge__cost_usd", flat=True))
-    return Judging(len(costs), sum(costs) if costs and None not in costs else None)
+    return Judging(len(costs), total_cost(costs))

@@ -5,7 +5,7 @@ on("click", "[data-add-entry]", (button) => {
   const template = button.previousElementSibling;
   const key = Math.random().toString(36).slice(2);
   template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll("__key__", key));
-  template.previousElementSibling.querySelector("label input").focus();
+  template.previousElementSibling.querySelector("label :is(input, select)").focus();
 });
 
 on("click", "[data-remove-entry]", (button) => {

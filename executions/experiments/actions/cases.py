@@ -34,9 +34,8 @@ def add_cases(
         Case(experiment=experiment, number=number, source=source, **write.model_dump())
         for number, write in enumerate(writes, _next_number(experiment, len(writes)))
     )
-    record(
-        actor, "experiment.cases_added", experiment, cases=len(cases), source=source and source.id
-    )
+    source_id = source.id if source else None
+    record(actor, "experiment.cases_added", experiment, cases=len(cases), source=source_id)
     return cases
 
 

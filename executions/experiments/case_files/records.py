@@ -52,6 +52,8 @@ def ignored_columns(records: list[Record]) -> list[str]:
     for record in records:
         for column, _ in record.values:
             places.setdefault(column, record.place)
+    if len(places) > MAX_COLUMNS:
+        raise Unreadable(f"The file has more than {MAX_COLUMNS} different keys.")
     ignored = [column for column in places if not meaning_of(column)]
     for column in ignored:
         if close := get_close_matches(_bare(column), MEANINGS, n=1, cutoff=0.8):
@@ -64,7 +66,7 @@ def ignored_columns(records: list[Record]) -> list[str]:
 
 def case_of(record: Record) -> ExperimentCaseRequest:
     fields: dict[str, Any] = {"checks": []}
-    columns = {}  # By the path of what came from each.
+    columns: dict[str, str] = {}  # By the path of what came from each.
     for column, value in record.values:
         meaning = meaning_of(column)
         if meaning is None or value is None or value == "":

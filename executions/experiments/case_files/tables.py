@@ -44,6 +44,8 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     number = 0
     try:
         for number, row in enumerate(reader, 1):
+            if not any(row):  # A sheet can end in a million of these.
+                continue
             cells = [cell.strip() for cell in row]
             while cells and not cells[-1]:
                 cells.pop()

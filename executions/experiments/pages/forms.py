@@ -3,6 +3,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from agents.resources.fields import Row, RowsField
 from console.access.models import Project
@@ -134,13 +135,11 @@ class CaseForm(forms.Form):
     checks = ChecksField(help_text="It passes if its execution completes and every check holds.")
     name = forms.CharField(required=False, max_length=256, label="Name (optional)")
 
-    def __init__(self, *arguments: Any, case: Case | None = None) -> None:
-        initial = case and {
-            "input": editable(case.input),
-            "checks": check_rows(case.checks),
-            "name": case.name,
-        }
-        super().__init__(*arguments, initial=initial)
+    def __init__(self, data: QueryDict | None, case: Case | None) -> None:
+        super().__init__(data)
+        if case:
+            checks = check_rows(case.checks)
+            self.initial = {"input": editable(case.input), "checks": checks, "name": case.name}
         self.is_json = case is not None and not isinstance(case.input, str)
 
     def clean_input(self) -> Any:
@@ -149,13 +148,14 @@ class CaseForm(forms.Form):
 
 
 class TakeCaseForm(forms.Form):
-    experiment = forms.ChoiceField()  # Holds its place; the choices come with each form.
+    field_order = ["experiment"]
     checks = ChecksField(help_text="What a good answer to this input would pass.")
     name = forms.CharField(required=False, max_length=256, label="Name (optional)")
 
     def __init__(self, choices: list[tuple[str, str]], *arguments: Any) -> None:
         super().__init__(*arguments)
         self.fields["experiment"] = forms.ChoiceField(choices=choices, required=False)
+        self.order_fields(self.field_order)
 
 
 class ImportForm(forms.Form):

@@ -2,11 +2,22 @@ from decimal import Decimal
 from math import floor
 
 from django import template
+from django.utils.text import Truncator
 
 from executions.content import as_text
+from executions.experiments.grid import Mark
 from executions.experiments.models import ExperimentCheckType
 from executions.experiments.pages.plot import PER_CASES
 from executions.templatetags.work import UNKNOWN
+
+MISSES = {
+    "equals": "Isn’t",
+    "contains": "Lacks",
+    "regex": "Doesn’t match",
+    "json_schema": "Doesn’t fit the schema",
+    "tool_called": "Didn’t call",
+    "model_verdict": "Judged not to meet",
+}
 
 register = template.Library()
 register.filter("text", as_text)
@@ -26,3 +37,11 @@ def per_thousand(cost: Decimal | None) -> Decimal | None:
 @register.filter
 def check_label(type: str) -> str:
     return ExperimentCheckType(type).label
+
+
+@register.filter
+def missed(mark: Mark) -> str:
+    """A failed check, in a few words."""
+    if mark.value is None:
+        return f"Failed a check: {mark.verdict.type}"
+    return f"{MISSES[mark.verdict.type]} “{Truncator(as_text(mark.value)).chars(60)}”"

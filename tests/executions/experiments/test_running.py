@@ -105,7 +105,6 @@ def test_unknown_cost_is_not_zero_and_a_fallback_is_told(api, model, worker):
 def test_neither_a_case_nor_its_subagent_writes_to_a_real_store(api, model, worker):
     store = api.post("/memory-stores", {"name": "notes"}, 201)["id"]
     mount = {
-        "type": "memory_store",
         "memoryStoreId": store,
         "memoryStoreName": "notes",
         "mode": "read-write",
