@@ -21,6 +21,7 @@ CONTROLS |= {"menuitem", "menuitemcheckbox", "menuitemradio"}
 RECORDS = {"row", "listitem", "article"}
 BLOCKS = {"generic", "paragraph", "list", "table", "rowgroup", "blockquote", "iframe", "figure"}
 LANDMARKS = {"navigation", "main", "dialog", "alertdialog", "alert", "form", "contentinfo"}
+GROUPS = {"group", "radiogroup", "region"}
 STATES = ("checked", "selected", "pressed", "expanded", "disabled", "invalid")
 MAX_URL_LENGTH = 200
 
@@ -65,7 +66,7 @@ class Outline:
             return f"\n- {inside}\n"
         if role == "img":
             return f"(image: {name})" if name else ""
-        if role in LANDMARKS:
+        if role in LANDMARKS or (role in GROUPS and name):
             return f"\n<{f'{role} {name}'.strip()}>\n{inside}\n</{role}>\n"
         return f"\n{inside or name}\n" if role in BLOCKS | RECORDS else inside or name
 

@@ -16,6 +16,8 @@ from console.outbound.guard import GuardedBackend, check_host
 
 CHUNK_BYTES = 2**16
 MAX_FAILURES = 100
+# After a TLS error Chromium looks here for a captive portal, through the page's proxy.
+PORTAL_CHECK = "connectivitycheck.gstatic.com"
 
 # From RFC 1928. Chromium sends even an IP address as a name.
 GREETING, NO_AUTHENTICATION = b"\x05\x01\x00", b"\x05\x00"
@@ -51,6 +53,8 @@ class Proxy:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(*BROKEN):
             host, port = await _destination(reader, writer)
+            if host == PORTAL_CHECK:
+                return
             try:
                 site = await self._connect(host, port)
             except OutboundError as failure:

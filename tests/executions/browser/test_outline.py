@@ -40,3 +40,9 @@ def test_a_password_is_masked_however_a_page_spells_it(password):
     spellings = [password, " ".join(password.split()), quote_plus(password), quote(quote(password))]
     for spelling in spellings:
         assert masker.mask(spelling).startswith("[secret]")
+
+
+def test_a_group_of_fields_keeps_its_legend():
+    radio = {"role": "radio", "name": "Yes", "ref": "e2"}
+    outline = Outline([{"role": "group", "name": "Gift wrap?", "ref": "e1", "children": [radio]}])
+    assert outline.text.startswith("<group Gift wrap?>\n[")
