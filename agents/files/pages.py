@@ -27,7 +27,6 @@ from console.shapes import parse
 
 PASTED = "Pasted text"
 OVERTAKEN = "Nothing was imported: a file or an agent changed since the preview. Check it again."
-EMPTY = AgentConfig.model_construct(name="", model="").model_dump()
 
 
 class ImportForm(forms.Form):
@@ -111,13 +110,19 @@ def _preview(outcomes: list[Outcome]) -> dict[str, Any]:
     unsaved = {each.agent.id: each.agent.name for each in outcomes if each.action == "create"}
     return {
         "rows": [
-            (each, each.before or EMPTY, _with_names(each.after, unsaved)) for each in outcomes
+            (each, each.before or _bare(each.after), _with_names(each.after, unsaved))
+            for each in outcomes
         ],
         "needs": {need.variable: need for each in outcomes for need in each.needs}.values(),
         "changed": sum(each.action != "none" for each in outcomes),
         "has_conflicts": any(each.conflict for each in outcomes),
         "fingerprint": _fingerprint(outcomes),
     }
+
+
+def _bare(snapshot: Snapshot) -> Snapshot:
+    """What a new agent is compared with. Its card's heading has these two fields."""
+    return AgentConfig(name=snapshot["name"], model=snapshot["model"]).model_dump()
 
 
 def _with_names(snapshot: Snapshot, unsaved: dict[str, str]) -> Snapshot:

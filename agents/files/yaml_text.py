@@ -25,6 +25,8 @@ DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 # What YAML forbids in a file, or would take for a line break.
 NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 TAB_INDENT = re.compile(r" *\t")
+MISPLACED_NO_BREAK_SPACE = re.compile(r" *(-|(- )?\w+:)?\xa0")
+NO_BREAK_SPACE = "This line has a no-break space, as text from a web page does. Type a plain one."
 
 
 def unquoted(text: str) -> Any:
@@ -67,6 +69,9 @@ def _syntax_error(file: str, lines: list[str], error: yaml.MarkedYAMLError) -> I
     is_unfinished = "end of stream" in cause or "expected ':'" in cause
     mark = error.context_mark if is_unfinished and error.context_mark else error.problem_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
+    for suspect in (max(index - 1, 0), index):
+        if MISPLACED_NO_BREAK_SPACE.match(lines[suspect]):
+            return unreadable(file, NO_BREAK_SPACE, suspect + 1)
     if TAB_INDENT.match(lines[index]):
         message = "This line is indented with a tab. YAML takes only spaces."
     elif "mapping values" in cause:
@@ -119,6 +124,8 @@ class _Reader:
         for key in self.until_the_end():
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.refusal(key, path, "Put text that starts with { or [ in quotes.")
+            if not key.style and key.value.startswith("\xa0"):
+                raise self.refusal(key, path, NO_BREAK_SPACE)
             inner = (*path, key.value)
             if key.value in fields:
                 message = f"This field is also on line {self.lines[inner]}. Keep one of the two."
@@ -151,7 +158,7 @@ class _Dumper(yaml.SafeDumper):
             style = '"'
         elif isinstance(text, Block) or "\n" in text:
             style = "|"
-        elif unquoted(text) != text:
+        elif unquoted(text) != text or text.startswith("\xa0"):
             style = "'"
         return self.represent_scalar("tag:yaml.org,2002:str", str(text), style)
 

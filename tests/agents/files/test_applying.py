@@ -173,6 +173,8 @@ MISTAKES = {
     "system: |\n  One\n\tTwo": "5: This line is indented with a tab.",
     "metadata:\n  beta: no": '4: metadata.beta: YAML reads no as false, not as text. Write "no".',
     "description: 1.10": '3: description: YAML reads 1.10 as a number, not as text. Write "1.10".',
+    "description:\xa0Hi\nsystem: Hi": "3: This line has a no-break space",
+    "metadata:\n\xa0\xa0team: blue": "4: This line has a no-break space",
     "description:": "3: description: This has no value.",
     "description: Note: this": "3: Put a value that has “: ” in quotes",
     "description: 'open\nsystem: Hi": "3: The quote that opens here is never closed.",
