@@ -67,7 +67,8 @@ def _revise(
     skill.revision += 1
     # In one order, so that two saves with files in common can't deadlock.
     texts = sorted((digests[path], files[path]) for path in changed if path in files)
-    SkillText.objects.bulk_create((SkillText(*text) for text in texts), ignore_conflicts=True)
+    rows = [SkillText(digest=digest, text=text) for digest, text in texts]
+    SkillText.objects.bulk_create(rows, ignore_conflicts=True)
     skill.current = SkillRevision.objects.create(
         skill_id=skill.id,
         number=skill.revision,

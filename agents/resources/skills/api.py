@@ -36,7 +36,8 @@ ZIP: dict[str, Any] = {
 
 def _json_or_upload(shape: type[SkillUpdateRequest]) -> dict[str, Any]:
     """Ninja describes one kind of body a route, and these take two."""
-    upload = SkillSave.model_json_schema() | {"title": "SkillUpload", "required": ["file"]}
+    upload = SkillSave.model_json_schema()
+    upload.update(title="SkillUpload", required=["file"])
     upload["properties"]["file"] = BINARY | {"description": "A `SKILL.md`, or a zip of its folder."}
     content = {
         "application/json": {"schema": shape.model_json_schema()},

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from stat import S_ISLNK
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from django.core.files.uploadedfile import UploadedFile
@@ -32,7 +33,7 @@ class Bundle:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_upload(upload: UploadedFile) -> Bundle:
+def read_upload(upload: "UploadedFile[Any]") -> Bundle:
     if (upload.size or 0) > MAX_UPLOAD:
         raise TooLarge(f"Upload a file of at most {MAX_UPLOAD // MEGABYTE} MB.")
     data = upload.read()
