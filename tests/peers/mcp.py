@@ -32,7 +32,7 @@ class Call:
 
 
 class McpPeer:
-    def __init__(self, sessions, json_response):
+    def __init__(self, sessions, json_response, host="127.0.0.1"):
         self.url = ""
         self.calls = []  # Tool calls, recorded as they start.
         self.requests = []  # The headers of every HTTP request.
@@ -44,7 +44,7 @@ class McpPeer:
         self._released = threading.Event()
         self._arrival = threading.Condition()
         self.server = _RecordingServer(self._record)
-        self._app = self.server.streamable_http_app(json_response=json_response)
+        self._app = self.server.streamable_http_app(json_response=json_response, host=host)
 
     def tool(self, name=None, *, read_only=False, idempotent=False):
         """A decorator that adds a tool, also while the server runs."""

@@ -1,0 +1,1 @@
+"""Work under faults. See `python -m benchmarks.faults --help`."""
