@@ -15,7 +15,7 @@ from executions.engine import lifecycle
 from executions.engine.brief import Brief, brief_of
 from executions.engine.failures import Failure, Stop
 from executions.engine.steps import save_step, settle_step
-from executions.engine.transcript import Cut, Turn, earlier_turns, turn_of
+from executions.engine.transcript import Cut, Turns, earlier_turns, turn_of
 from executions.engine.tree import hold_lease, lock_execution
 from executions.models import Execution, Status, Step
 
@@ -31,7 +31,7 @@ class Journal:
     brief: Brief
     input: Any
     steps: list[Step]
-    history: list[Turn]
+    history: Turns
     inherited_cut: Cut
     masker: Masker = field(default_factory=Masker)
     _writing: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -89,8 +89,8 @@ class Journal:
         return [step for step in self.steps if step.stage in stages]
 
     @property
-    def turns(self) -> list[Turn]:
-        return [*self.history, turn_of(self.input, self.steps)]
+    def turns(self) -> Turns:
+        return self.history | {self.execution.turn or 1: turn_of(self.input, self.steps)}
 
 
 @transaction.atomic

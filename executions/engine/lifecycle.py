@@ -105,7 +105,7 @@ def _finish(
         _go_on_with_session(execution.session_id, execution)
     of_the_tree = [] if execution.parent_id else settings.EXECUTION_LISTENERS
     for task in [*execution.listeners, *of_the_tree]:
-        enqueue(task, execution_id=execution.id)
+        enqueue(task, lane=lane_of(execution.project_id, task), execution_id=execution.id)
 
 
 def _go_on_with_session(session_id: str, finished: Execution) -> None:

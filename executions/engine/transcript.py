@@ -6,19 +6,23 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from executions.content import as_text, attach, explained
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from executions.content import as_text, explained
 from executions.llm.types import Message, ToolCall, ToolMessage
 from executions.models import Content, Execution, Step
 
 CONTEXT_EXCEEDED = "provider.context_exceeded"
 DROPPED = "[This result was dropped to fit the model's context.]"
+SAID = ["input", "prompt", "reply", "result", "detail"]  # The kinds of content that a model sees.
 
 Turn = list[Message]
+Turns = dict[int, Turn]  # By their numbers in the session, oldest first.
 
 
 @dataclass(frozen=True)
 class Cut:
-    """How many of the oldest tool results, and of the oldest turns, are left out."""
+    """How many of the oldest turns are left out, and how many tool results of the rest."""
 
     results: int = 0
     turns: int = 0
@@ -57,47 +61,63 @@ def _result(call: ToolCall, step: Step | None) -> ToolMessage:
     }
 
 
-def earlier_turns(execution: Execution) -> tuple[list[Turn], Cut]:
-    """The session so far, and the cut with which it last fitted."""
+def earlier_turns(execution: Execution) -> tuple[Turns, Cut]:
+    """The cut with which the session last fitted, and the turns since. Older ones aren't read."""
     if not execution.turn or execution.turn == 1:
-        return [], Cut()
+        return {}, Cut()
+    # A message that didn't fit by itself would push out every turn before it.
     earlier = Execution.objects.filter(
         session=execution.session_id, turn__lt=execution.turn, started_at__isnull=False
-    )
-    # A message that didn't fit by itself would push out every turn before it.
-    rows = earlier.order_by("turn").values_list("id", "error_code")
-    ids = [id for id, error_code in rows if error_code != CONTEXT_EXCEEDED]
-    inputs = Content.objects.filter(execution__in=ids, kind=Content.Kind.INPUT)
-    input_of = dict(inputs.values_list("execution", "value"))  # A redacted turn has none.
-    steps, cut = defaultdict(list), Cut()
-    for step in attach(Step.objects.filter(execution__in=input_of).order_by("pk")):
-        steps[step.execution_id].append(step)
-        if "reply" in step.content:
-            cut = Cut.of(step)
-    return [turn_of(input_of[id], steps[id]) for id in ids if id in input_of], cut
+    ).exclude(error_code=CONTEXT_EXCEEDED)
+    cut = _last_cut(earlier)
+    kept = dict(earlier.filter(turn__gt=cut.turns).order_by("turn").values_list("id", "turn"))
+    inputs: dict[str, Any] = {}
+    steps = {step.pk: step for step in Step.objects.filter(execution__in=kept).order_by("pk")}
+    said = Content.objects.filter(execution__in=kept, kind__in=SAID)
+    for id, step_id, kind, value in said.values_list("execution", "step", "kind", "value"):
+        if step_id:
+            steps[step_id].content[kind] = value
+        elif kind == Content.Kind.INPUT:  # A redacted turn has none.
+            inputs[id] = value
+    steps_of = defaultdict(list)
+    for step in steps.values():
+        steps_of[step.execution_id].append(step)
+    return {kept[id] or 0: turn_of(inputs[id], steps_of[id]) for id in kept if id in inputs}, cut
 
 
-def messages_of(turns: Sequence[Turn], cut: Cut) -> Iterator[Message]:
+def _last_cut(turns: QuerySet[Execution]) -> Cut:
+    replies = Step.objects.filter(type=Step.Type.MODEL_ACTION, status=Step.Status.SUCCEEDED)
+    last_reply = replies.filter(execution=OuterRef("pk")).order_by("-number").values("pk")[:1]
+    answered = turns.annotate(reply=Subquery(last_reply)).filter(reply__isnull=False)
+    step = Step.objects.filter(pk=answered.order_by("-turn").values("reply")[:1]).first()
+    return Cut.of(step) if step else Cut()
+
+
+def messages_of(turns: Turns, cut: Cut) -> Iterator[Message]:
     results = 0
-    for index, turn in enumerate(turns):
-        for message in turn:
-            if message["role"] == "tool" and (results := results + 1) <= cut.results:
-                message = {**message, "text": DROPPED}
-            if index >= min(cut.turns, len(turns) - 1):
-                yield message
+    for message in chain(*_kept(turns, cut).values()):
+        if message["role"] == "tool" and (results := results + 1) <= cut.results:
+            message = {**message, "text": DROPPED}
+        yield message
 
 
-def deeper(turns: Sequence[Turn], cut: Cut) -> Cut | None:
+def deeper(turns: Turns, cut: Cut) -> Cut | None:
     """The next cut to try: old results go first, then old turns, and the newest results last."""
-    roles = [message["role"] for message in chain(*turns)]
+    kept = _kept(turns, cut)
+    roles = [message["role"] for message in chain(*kept.values())]
     last_reply = max((i for i, role in enumerate(roles) if role == "assistant"), default=0)
     if cut.results < (old_results := roles[:last_reply].count("tool")):
         return replace(cut, results=_halfway(cut.results, old_results))
-    if cut.turns < (old_turns := len(turns) - 1):
-        return replace(cut, turns=_halfway(cut.turns, old_turns))
+    if going := list(kept)[: _halfway(0, len(kept) - 1)]:
+        results = sum(message["role"] == "tool" for number in going for message in kept[number])
+        return Cut(results=max(cut.results - results, 0), turns=going[-1])
     if cut.results < roles.count("tool"):
         return replace(cut, results=roles.count("tool"))
     return None
+
+
+def _kept(turns: Turns, cut: Cut) -> Turns:
+    return {number: turn for number, turn in turns.items() if number > cut.turns}
 
 
 def _halfway(start: int, end: int) -> int:

@@ -2,17 +2,23 @@
 
 import asyncio
 from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from agents.headers import header_place
 from agents.resources.tool_servers.models import ToolServer
 from agents.toolset import mcp_tool_name
 from console.outbound import McpTool, OutboundError
-from console.outbound.mcp import McpConnection
 from console.sealing import Place
 from executions.background import in_thread
 from executions.definitions import NEVER_OFFERED
 from executions.engine.failures import Failure
 from executions.tools.base import Call, Tool, ToolContext
+
+if TYPE_CHECKING:
+    from console.outbound.mcp import McpConnection
+
+CLIENT_MODULE = "console.outbound.mcp"  # Large, and slow to import.
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,8 @@ async def _tools_of(context: ToolContext, servers: list[Server]) -> list[Tool]:
 
 
 async def _list(context: ToolContext, server: Server) -> list[Tool]:
-    connection = McpConnection(server.url, context.credentials(server.place))
+    client = await asyncio.to_thread(import_module, CLIENT_MODULE)
+    connection: McpConnection = client.McpConnection(server.url, context.credentials(server.place))
     await context.stack.enter_async_context(connection)
     try:
         tools = await connection.list_tools()
@@ -83,7 +90,7 @@ async def _list(context: ToolContext, server: Server) -> list[Tool]:
     return [_tool(server, connection, tool) for tool in tools if tool.name != NEVER_OFFERED]
 
 
-def _tool(server: Server, connection: McpConnection, remote: McpTool) -> Tool:
+def _tool(server: Server, connection: "McpConnection", remote: McpTool) -> Tool:
     async def run(call: Call) -> str:
         result = await connection.call_tool(remote.name, call.arguments, call.timeout)
         if result.is_error:

@@ -4,7 +4,6 @@ import asyncio
 import re
 
 from agents.toolset import BUILT_IN_TOOLS
-from console.html_text import html_to_markdown
 from console.masking import Masker
 from console.outbound.fetch import Fetched, fetch
 from executions.engine.failures import Failure
@@ -49,6 +48,8 @@ async def offer(context: ToolContext) -> list[Tool]:
 def _readable(page: Fetched, masker: Masker) -> str:
     media_type = page.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type in ("text/html", "application/xhtml+xml"):
+        from console.html_text import html_to_markdown  # Large.
+
         # Masked first, since Markdown's escapes would disguise a secret.
         return html_to_markdown(masker.mask(page.text), page.url)
     if TEXT_TYPES.fullmatch(media_type):

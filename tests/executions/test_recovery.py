@@ -107,3 +107,19 @@ def test_work_cut_short_by_a_shutdown_goes_on_with_the_next_worker(queue, api, m
 
     with running_worker():
         assert finished(api, turn)["output"] == "Finished."
+
+
+def test_sigterm_lets_a_step_end_and_leaves_the_next_to_another(worker_process, api, model, tools):
+    model.script(call("srv__block"), call("srv__increment"), say("Done."))
+    turn = Chat(api, agent_with(api, tools, "block", "increment")).send()
+    tools.wait_for_calls()
+
+    worker_process.terminate()
+    assert "stopping" in worker_process.stdout.readline()
+    tools.release()
+    assert worker_process.wait(30) == 0
+
+    assert len(model.requests) == 1
+    with running_worker():
+        results = [each["result"] for each in finished(api, turn)["toolTrace"]]
+    assert results == ["released", "1"]

@@ -9,7 +9,7 @@ from django.db import connection
 
 from console.sealing import check_keys
 from executions.background import app
-from executions.llm.client import warm_up
+from executions.libraries import load_those_in_use
 from executions.worker import work
 
 
@@ -19,19 +19,26 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         check_keys()
-        connection.close()
         app.perform_import_paths()  # type: ignore[no-untyped-call]
-        warm_up()
+        load_those_in_use()
+        connection.close()
         gc.freeze()  # The libraries' objects stay, so collections need not walk them.
         asyncio.run(self.work_until_signalled())
 
     async def work_until_signalled(self) -> None:
         working = asyncio.create_task(work())
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(
-                stop, lambda: working.cancelling() or working.cancel()
-            )
-        self.stdout.write("The worker is ready.")
-        self.stdout.flush()
+
+        def stop() -> None:
+            if not working.cancelling():
+                working.cancel()
+                self.say("The worker is stopping, once the steps under way have ended.")
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+        self.say("The worker is ready.")
         with contextlib.suppress(asyncio.CancelledError):
             await working
+
+    def say(self, news: str) -> None:
+        self.stdout.write(news)
+        self.stdout.flush()

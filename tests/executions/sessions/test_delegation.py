@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from executions.models import Execution, Step
 from tests.peers.model import call, calls, fail, say
 from tests.plugins.work import Chat, eventually, finished
 
@@ -135,3 +136,22 @@ def test_interrupting_a_parent_stops_its_tree(api, model):
 
     assert [each["resultStatus"] for each in api.get("/executions")["data"]] == ["CANCELLED"] * 3
     assert {each["status"] for each in api.get("/sessions")["data"]} == {"idle"}
+
+
+def test_a_foreground_step_ends_with_its_child_and_not_with_a_slower_call(api, model, tools):
+    roster = [{"agentId": api.create_agent()["id"], "role": "helper"}]
+    boss = api.create_agent(
+        model="test/boss",
+        multiagent={"type": "coordinator", "roster": roster},
+        mcpServers=[{"name": "srv", "url": tools.url}],
+        toolPermissions={"srv__block": "always_allow"},
+    )
+    model.script(calls(delegate(), call("srv__block")), say("Done."), model="boss")
+    model.script(say("Quick."), model="small")
+    turn = Chat(api, boss).send()
+    child = eventually(Execution.objects.filter(parent=turn, status="COMPLETED").first)
+
+    tools.release()
+    finished(api, turn)
+
+    assert Step.objects.get(child=child).finished_at == child.finished_at

@@ -1,7 +1,9 @@
 import pytest
 
+from executions.engine.transcript import earlier_turns
+from executions.models import Execution
 from tests.peers.model import call, cut_off, drop, empty, fail, raw, refuse, say, too_long
-from tests.plugins.work import PROVIDER_KEY, Chat, steps_of
+from tests.plugins.work import PROVIDER_KEY, Chat, finished, steps_of
 
 pytestmark = pytest.mark.usefixtures("worker")
 
@@ -87,7 +89,7 @@ def test_a_long_conversation_drops_old_results_then_old_turns(api, model, tooled
     assert "dropped" in without_results.tool_results[0]
     assert [message["text"] for message in without_turn.messages] == ["second", "2", "third"]
     assert later.messages[0]["text"] == "second"
-    assert steps_of(api, turn, "MODEL_ACTION")[-1]["dropped"] == {"toolResults": 1, "turns": 1}
+    assert steps_of(api, turn, "MODEL_ACTION")[-1]["dropped"] == {"toolResults": 0, "turns": 1}
 
 
 def test_a_message_too_long_for_the_model_costs_the_session_no_history(api, model):
@@ -97,3 +99,20 @@ def test_a_message_too_long_for_the_model_costs_the_session_no_history(api, mode
         chat.turn(text)
 
     assert [message["text"] for message in model.requests[-1].messages] == ["first", "1", "third"]
+
+
+def test_turns_that_no_longer_fit_are_not_read_again(api, model, tooled):
+    def answer(request):
+        if len(request.messages) > 9:
+            return too_long()
+        asked = request.messages[-1]["role"] == "user"
+        return call("srv__echo", text=request.last) if asked else say(request.last)
+
+    model.respond(answer)
+    chat = Chat(api, tooled("echo"))
+    *_, last = [chat.send(f"Turn {number}") for number in range(1, 8)]
+
+    assert finished(api, last)["output"] == "Turn 7"
+    history, cut = earlier_turns(Execution.objects.get(id=last))
+    assert cut.turns >= 4
+    assert list(history) == list(range(cut.turns + 1, 7))
