@@ -1,12 +1,24 @@
-"""Workers that die, stall or are stopped. These run `greenroom worker` as a process."""
+"""Workers and web servers that die, stall or are stopped, run as real processes."""
 
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
-from django.db import connection
+import httpx2
+from django.db import connection, transaction
 
+from console.local.address import Address
+from executions.engine.tree import lock_tree
 from tests.peers.model import call, calls, say
-from tests.plugins.work import Chat, eventually, finished, running_worker, steps_of
+from tests.plugins.work import (
+    Chat,
+    eventually,
+    finished,
+    greenroom_process,
+    running_worker,
+    steps_of,
+)
 
 
 def let_the_heartbeat_go_stale():
@@ -123,3 +135,36 @@ def test_sigterm_lets_a_step_end_and_leaves_the_next_to_another(worker_process, 
     with running_worker():
         results = [each["result"] for each in finished(api, turn)["toolTrace"]]
     assert results == ["released", "1"]
+
+
+def test_sigterm_lets_a_request_end_and_takes_no_new_one(queue, settings, api, model):
+    chat = Chat(api, api.create_agent())
+
+    def is_waiting_for_the_session():
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+                " WHERE NOT granted AND datname = current_database()"
+            )
+            return cursor.rowcount
+
+    with greenroom_process(settings, "serve", "--port=0") as server, ThreadPoolExecutor() as thread:
+        url = server.stdout.readline().split()[-1]
+        address = Address("127.0.0.1", urlsplit(url).port)
+        eventually(address.is_ready)
+        with transaction.atomic():
+            lock_tree(chat.id)
+            answer = thread.submit(
+                httpx2.post,
+                f"{url}{api.prefix}{chat.path}/messages",
+                json={"text": "Hello"},
+                headers={"Authorization": f"Bearer {api.token}"},
+                timeout=30,
+                trust_env=False,
+            )
+            eventually(is_waiting_for_the_session)
+            server.terminate()
+            eventually(lambda: not address.is_ready())
+
+        assert answer.result().status_code == 202
+        assert server.wait(30) == 0

@@ -111,8 +111,9 @@ def worker(queue):
         yield
 
 
-@pytest.fixture
-def worker_process(queue, settings):
+@contextlib.contextmanager
+def greenroom_process(settings, *arguments):
+    """A command of the real program, on the tests' database."""
     database = connection.settings_dict
     options = {name: database[name.upper()] for name in ["host", "port", "user", "password"]}
     query = urlencode({name: value for name, value in options.items() if value}, quote_via=quote)
@@ -122,11 +123,19 @@ def worker_process(queue, settings):
         "GREENROOM_SEALING_KEYS": settings.SEALING_KEYS[0],
         "GREENROOM_ALLOWED_NETWORKS": "127.0.0.0/8",
     }
-    command = [sys.executable, "manage.py", "worker"]
+    command = [sys.executable, "manage.py", *arguments]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def worker_process(queue, settings):
+    with greenroom_process(settings, "worker") as process:
         assert "ready" in process.stdout.readline()
         yield process
-        process.kill()
 
 
 @pytest.fixture(scope="session")
