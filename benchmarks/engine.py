@@ -1,5 +1,6 @@
 """What the engine's benchmarks share: a real worker, and a project with a model."""
 
+import os
 import subprocess
 import sys
 import time
@@ -30,7 +31,8 @@ def connected_api(model_url: str, project: str = "Benchmark") -> "Api":
 @contextmanager
 def worker() -> Iterator[int]:
     command = [sys.executable, "manage.py", "worker"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    environment = os.environ | {"GREENROOM_ALLOWED_NETWORKS": "127.0.0.1"}  # Where the peers are.
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
         assert process.stdout
         process.stdout.readline()
         try:

@@ -28,6 +28,8 @@ PROMPT = "Use the tool until you are done. " * 120
 
 def answer(request: ModelRequest) -> Step:
     done = len(request.tool_results)
+    if request.tool_results != [f"Step {number}" for number in range(done)]:
+        return say(f"The tool didn't echo: {request.tool_results}")
     return call("srv__echo", text=f"Step {done}") if done < STEPS else say("Done.")
 
 
@@ -42,12 +44,13 @@ async def bare_loop(model: OpenAIChatModel, tools_url: str) -> float:
         tool = Tool.from_schema(echo, "srv__echo", listed.description, listed.input_schema)
         agent = Agent(model, instructions=PROMPT, tools=[tool])
         async with agent.run_stream("Begin.") as result:
-            assert await result.get_output() == "Done."
+            assert (output := await result.get_output()) == "Done.", output
         return time.perf_counter() - started
 
 
 def main(model_url: str, tools_url: str) -> None:
-    from executions.models import Execution, Status
+    from executions.content import exchange_of
+    from executions.models import Execution
 
     api = connected_api(model_url)
     agent = api.create_agent(
@@ -62,7 +65,7 @@ def main(model_url: str, tools_url: str) -> None:
         session = api.post("/sessions", {"agentId": agent["id"], "message": "Begin."}, 201)
         wait_until_idle()
         turn = Execution.objects.get(session=session["id"])
-        assert turn.status == Status.COMPLETED
+        assert (output := exchange_of(turn).output) == "Done.", output
         return turn.finished_at.timestamp() - started
 
     bare = OpenAIChatModel("small", provider=OpenAIProvider(base_url=model_url, api_key="none"))
@@ -89,4 +92,3 @@ if __name__ == "__main__":
             return text
 
         main(f"{url}/v1", tools.url)
-        assert len(tools.calls) == 2 * STEPS * (WARM_UPS + ROUNDS)

@@ -1,7 +1,6 @@
 """One worker process: it takes jobs until it is cancelled, and outlives database restarts."""
 
 import asyncio
-import logging
 from contextlib import AsyncExitStack
 
 from django.conf import settings
@@ -10,14 +9,12 @@ from procrastinate.contrib.django import connector_params
 
 from executions.background import app, draining
 from executions.jobs import QUEUES, STALLED_AFTER_SECONDS
-from executions.queue.manager import OUTAGE, Manager
+from executions.queue.manager import Manager, unless_outage
 from executions.queue.recovery import replace_stalled
 from executions.tools.browser.tools import close_browser
 
 HEARTBEAT_SECONDS = 2
 DRAIN_SECONDS = 8  # No heartbeats are sent meanwhile, so it must end before it counts as stalled.
-
-logger = logging.getLogger(__name__)
 
 
 async def work(drain_seconds: float = DRAIN_SECONDS) -> None:
@@ -36,15 +33,16 @@ async def work(drain_seconds: float = DRAIN_SECONDS) -> None:
             stack.push_async_callback(close_browser)
             for queue in QUEUES:
                 group.create_task(_take_jobs(queue, drain_seconds))
+            group.create_task(_watch_for_stalled_jobs())
             try:
-                await _watch_for_stalled_jobs()
+                await asyncio.Future()
             finally:
                 draining.set()
 
 
 async def _take_jobs(queue: str, drain_seconds: float) -> None:
     while True:
-        try:
+        with unless_outage():
             await app.run_worker_async(
                 name=queue,
                 queues=[queue],
@@ -54,28 +52,18 @@ async def _take_jobs(queue: str, drain_seconds: float) -> None:
                 shutdown_graceful_timeout=drain_seconds,
                 install_signal_handlers=False,
             )
-        except OUTAGE as error:
-            logger.warning("The %s queue can't reach the database: %s", queue, error)
-        if draining.is_set():
-            return
         await asyncio.sleep(1)
 
 
 async def _watch_for_stalled_jobs() -> None:
+    grace = 0.0
     while True:
-        try:
-            await replace_stalled(app.connector, STALLED_AFTER_SECONDS)
-        except OUTAGE:
-            await _wait_for_heartbeats()
-        await asyncio.sleep(HEARTBEAT_SECONDS / 2)
-
-
-async def _wait_for_heartbeats() -> None:
-    """After an outage every worker looks stalled, until it has had the time to say otherwise."""
-    while True:
-        try:
+        with unless_outage():
             await app.check_connection_async()
-        except OUTAGE:
-            await asyncio.sleep(HEARTBEAT_SECONDS / 2)
-        else:
-            return await asyncio.sleep(HEARTBEAT_SECONDS)
+            await asyncio.sleep(grace)
+            while not draining.is_set():
+                await replace_stalled(app.connector, STALLED_AFTER_SECONDS)
+                await asyncio.sleep(HEARTBEAT_SECONDS / 2)
+        # After an outage every worker looks stalled, until it has had time to say otherwise.
+        grace = 2 * HEARTBEAT_SECONDS
+        await asyncio.sleep(HEARTBEAT_SECONDS / 2)

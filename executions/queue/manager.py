@@ -28,6 +28,18 @@ RETRY_SECONDS = 1
 logger = logging.getLogger(__name__)
 
 
+@contextmanager
+def unless_outage() -> Iterator[None]:
+    """Leave the block if the database is away."""
+    try:
+        yield
+    except OUTAGE as error:
+        logger.warning("The database can't be reached: %s", error)
+    # A cancellation that strikes during a failing statement comes out as that failure.
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
+
+
 class Manager(JobManager):
     def __init__(self, connector: BaseConnector) -> None:
         super().__init__(connector)
@@ -59,30 +71,25 @@ class Manager(JobManager):
             await recovery.retry(self.connector, job, retry_at)
 
     async def update_heartbeat(self, worker_id: int) -> None:
-        try:
+        with unless_outage():
             await recovery.beat(self.connector, worker_id)
-        except OUTAGE as error:
-            logger.warning("The database missed a heartbeat: %s", error)
 
     async def list_jobs_to_abort_async(self, queue: str | None = None) -> Iterable[int]:
-        try:
+        with unless_outage():
             return await super().list_jobs_to_abort_async(queue)
-        except OUTAGE:
-            return []
+        return []
 
     async def listen_for_jobs(self, **options: Any) -> None:
         while True:
-            try:
-                return await super().listen_for_jobs(**options)
-            except OUTAGE:
-                await asyncio.sleep(RETRY_SECONDS)
+            with unless_outage():
+                await super().listen_for_jobs(**options)
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def defer_periodic_job(self, *args: Any, **options: Any) -> int | None:
         while True:
-            try:
+            with unless_outage():
                 return await super().defer_periodic_job(*args, **options)
-            except OUTAGE:
-                await asyncio.sleep(RETRY_SECONDS)
+            await asyncio.sleep(RETRY_SECONDS)
 
     @contextmanager
     def _letting_go(self, job: Job) -> Iterator[None]:
