@@ -151,6 +151,8 @@ API_SCHEMA_NAMES = {
     "Retention": "AgentExecutionRetentionPolicy",
     "SkillSave": "SkillSaveRequest",
     "Status": "AgentExecutionResultStatus",
+    "TickResponse": "AutomationTickResponse",
+    "TickResult": "AutomationTickResult",
     "Viewport": "BrowserViewport",
 }
 API_ROUTERS = [

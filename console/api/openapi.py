@@ -121,5 +121,6 @@ def _with_public_names(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _public_name(name: str) -> str:
-    listed = re.sub(r"^Listing_(\w+?)(Detail|Summary)?(Response)?_$", r"\1List", name)
-    return settings.API_SCHEMA_NAMES.get(name, listed)
+    if item := re.fullmatch(r"Listing_(\w+)_", name):
+        return re.sub(r"(Detail|Summary)?(Response)?$", "List", _public_name(item[1]), count=1)
+    return settings.API_SCHEMA_NAMES.get(name, name)

@@ -68,6 +68,40 @@ export type AgentExecutionStepStatus = "STARTED" | "SUCCEEDED" | "FAILED";
 export type AgentExecutionStepType = "MODEL_ACTION" | "TOOL_CALL" | "FINAL_OUTPUT" | "ERROR";
 export type AgentExecutionStepsResponse = { data: AgentExecutionStepResponse[]; nextCursor: string | null };
 export type AgentExecutionUsage = { inputTokens: number | null; outputTokens: number | null; costUsd: number | null; readonly totalTokens: number | null };
+export type AgentFileResponse = { name: string; text: string };
+export type AgentFileResult = {
+  file: string;
+  name: string;
+  action: "create" | "update" | "none";
+  /** Null in a diff that would create the agent. */
+  agentId: string | null;
+  /** The agent's version once the file is applied. */
+  version: number;
+  /** Unified, between the agent's file before and after. */
+  diff: string;
+  /** The newer edits that the file undoes. */
+  conflict: string | null;
+  /** Names with new values, by server. */
+  sealedHeaders: Record<string, string[]>;
+  warnings: string[];
+};
+export type AgentFileText = {
+  /** For messages. */
+  name: string;
+  /** YAML. */
+  text: string;
+};
+export type AgentFilesApplyRequest = {
+  files: AgentFileText[];
+  /** Write-only. Header values, by the files' variables. */
+  variables?: Record<string, string>;
+  /** Apply over newer edits by others. */
+  force?: boolean;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+};
+export type AgentFilesRequest = { files: AgentFileText[] };
+export type AgentFilesResponse = { results: AgentFileResult[] };
 export type AgentList = { data: AgentResponse[]; nextCursor: string | null };
 export type AgentMultiagent = { type: "coordinator"; roster: RosterEntry[]; budget?: DelegationBudget };
 export type AgentResponse = { name: string; model: string; description: string; system: string; modelSettings: ModelSettings; tools: string[]; skills: string[]; serverlessTools: string[]; knowledgeBases: string[]; mcpServers: McpServer[]; toolPermissions: Record<string, "always_allow" | "always_ask">; metadata: Record<string, string>; defaults: SessionDefaults | null; multiagent: AgentMultiagent | null; browser: AgentBrowser | null; id: string; version: number; createdAt: string; updatedAt: string; archivedAt: string | null };
@@ -149,9 +183,163 @@ export type AuditActor = { kind: string; id: string; name: string };
 export type AuditEntry = { number: number; at: string; actor: AuditActor; address: string | null; action: string; target: AuditTarget; details: Record<string, unknown>; mac: string };
 export type AuditEntryList = { data: AuditEntry[]; nextCursor: string | null };
 export type AuditTarget = { id: string; name: string };
+export type AutomationCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  agentId: string;
+  /** Replaces the label. With neither, the latest version runs. */
+  version?: number | null;
+  /** Replaces the version. */
+  label?: string | null;
+  cron: string;
+  /** UTC, if it was never given. */
+  timeZone?: string;
+  message: string;
+  /** Ignored, so that a response can be sent back. */
+  status?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  nextTimes?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  isFailing?: unknown;
+};
+export type AutomationList = { data: AutomationResponse[]; nextCursor: string | null };
+export type AutomationResponse = {
+  id: string;
+  name: string;
+  createdAt: string;
+  updatedAt: string;
+  archivedAt: string | null;
+  agentId: string;
+  version: number | null;
+  label: string | null;
+  cron: string;
+  timeZone: string;
+  message: string;
+  status: "active" | "paused" | "archived";
+  /** The next three, while it is active. */
+  nextTimes: string[];
+  /** Its last three ticks that ended all failed. */
+  isFailing: boolean;
+};
+export type AutomationUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  agentId?: string;
+  /** Replaces the label. With neither, the latest version runs. */
+  version?: number | null;
+  /** Replaces the version. */
+  label?: string | null;
+  cron?: string;
+  /** UTC, if it was never given. */
+  timeZone?: string;
+  message?: string;
+  /** Ignored, so that a response can be sent back. */
+  status?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  nextTimes?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  isFailing?: unknown;
+};
 export type BaseEnvironmentResponse = { name: string; allowedHosts: string[] | null; variables: Record<string, string> };
 export type BrowserViewport = { width: number; height: number };
 export type CallbackDeliveryStatus = "PENDING" | "DELIVERED" | "FAILED";
+export type ChannelConversationList = { data: ChannelConversationResponse[]; nextCursor: string | null };
+export type ChannelConversationResponse = { conversationKey: string; sessionId: string; messageCount: number; createdAt: string; lastMessageAt: string };
+export type ChannelCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  agentId: string;
+  /** Replaces the label. With neither, the latest version runs. */
+  version?: number | null;
+  /** Replaces the version. */
+  label?: string | null;
+  /** Where replies are sent. null: they stay in the session. */
+  callbackUrl?: string | null;
+};
+export type ChannelCreateResponse = {
+  id: string;
+  name: string;
+  createdAt: string;
+  updatedAt: string;
+  archivedAt: string | null;
+  agentId: string;
+  version: number | null;
+  label: string | null;
+  callbackUrl: string | null;
+  /** Shown only here. It signs messages and replies alike. */
+  secret: string;
+};
+export type ChannelList = { data: ChannelResponse[]; nextCursor: string | null };
+export type ChannelMessageRequest = {
+  conversationKey: string;
+  /** Unique in the channel. A repeat starts nothing. */
+  messageId: string;
+  text: string;
+};
+export type ChannelMessageResponse = { sessionId: string; executionId: string; duplicate: boolean };
+export type ChannelReplyPayload = {
+  channelId: string;
+  conversationKey: string;
+  /** The `messageId` that this answers. */
+  inReplyTo: string;
+  /** That message's place in the conversation, from 1. */
+  sequence: number;
+  sessionId: string;
+  executionId: string;
+  status: AgentExecutionResultStatus;
+  /** null unless the status is COMPLETED. */
+  text: string | null;
+  error: AgentExecutionError | null;
+  usage: AgentExecutionUsage;
+};
+export type ChannelResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; agentId: string; version: number | null; label: string | null; callbackUrl: string | null };
+export type ChannelRotationRequest = {
+  /** Keep the old secret valid for 24 hours. */
+  overlap?: boolean;
+};
+export type ChannelSecretResponse = {
+  /** Shown only here. It signs messages and replies alike. */
+  secret: string;
+};
+export type ChannelUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  agentId?: string;
+  /** Replaces the label. With neither, the latest version runs. */
+  version?: number | null;
+  /** Replaces the version. */
+  label?: string | null;
+  /** Where replies are sent. null: they stay in the session. */
+  callbackUrl?: string | null;
+};
 /** With neither `headers` nor `login`, the sealed values of this origin and type are kept. */
 export type CredentialInput = {
   origin: string;
@@ -229,6 +417,81 @@ export type EnvironmentUpdateRequest = {
 };
 export type ErrorDetail = { code: string; message: string; context: Record<string, unknown> };
 export type ErrorResponse = { error: ErrorDetail };
+export type ExperimentCaseFromExecutionRequest = { executionId: string; name?: string; checks?: ExperimentCheck[] };
+export type ExperimentCaseList = { data: ExperimentCaseResponse[]; nextCursor: string | null };
+export type ExperimentCaseRequest = {
+  name?: string;
+  /** Text or JSON. */
+  input: unknown;
+  checks?: ExperimentCheck[];
+};
+export type ExperimentCaseResponse = {
+  id: string;
+  number: number;
+  name: string | null;
+  input: unknown;
+  checks: ExperimentCheckResponse[] | null;
+  sourceExecutionId: string | null;
+  redactedAt: string | null;
+  /** In the order of the variants. */
+  results: ExperimentResultResponse[];
+};
+export type ExperimentCheck = {
+  type: "equals" | "contains" | "regex" | "json_schema" | "tool_called" | "model_verdict";
+  /** An object for `json_schema`, and otherwise text. */
+  value: unknown;
+};
+export type ExperimentCheckResponse = { type: ExperimentCheckType; value: unknown };
+export type ExperimentCheckType = "equals" | "contains" | "regex" | "json_schema" | "tool_called" | "model_verdict";
+export type ExperimentCreateRequest = {
+  name: string;
+  /** The first is the baseline. */
+  variants?: ExperimentVariantRequest[];
+  cases?: ExperimentCaseRequest[];
+  /** For every case. */
+  checks?: ExperimentCheck[];
+  judgeModel?: string | null;
+  /** With false, it stays a draft. */
+  start?: boolean;
+};
+export type ExperimentImportResponse = { imported: number; warnings: string[] };
+export type ExperimentList = { data: ExperimentSummaryResponse[]; nextCursor: string | null };
+export type ExperimentOutcome = "PENDING" | "RUNNING" | "PASSED" | "FAILED" | "UNDECIDED" | "CANCELLED";
+export type ExperimentProgress = { done: number; total: number };
+export type ExperimentResponse = { id: string; name: string; status: ExperimentStatus; caseCount: number; createdBy: string; createdAt: string; startedAt: string | null; finishedAt: string | null; variants: ExperimentVariantResponse[]; checks: ExperimentCheckResponse[] | null; judgeModel: string | null; judgeCostUsd: number | null; progress: ExperimentProgress };
+export type ExperimentResultResponse = { outcome: ExperimentOutcome; executionId: string | null; output: unknown; error: AgentExecutionError | null; checks: ExperimentVerdictResponse[]; modelJudged: boolean; worse: boolean; fellBack: boolean; costUsd: number | null; latencyMs: number | null; redactedAt: string | null };
+export type ExperimentStatus = "DRAFT" | "RUNNING" | "COMPLETED" | "CANCELLED";
+export type ExperimentSummaryResponse = { id: string; name: string; status: ExperimentStatus; caseCount: number; createdBy: string; createdAt: string; startedAt: string | null; finishedAt: string | null };
+export type ExperimentUpdateRequest = { name?: string; variants?: ExperimentVariantRequest[]; checks?: ExperimentCheck[]; judgeModel?: string | null };
+export type ExperimentVariantRequest = {
+  agentId: string;
+  version?: number | null;
+  label?: string | null;
+  /** In place of the version's own. */
+  model?: string | null;
+};
+export type ExperimentVariantResponse = {
+  agentId: string;
+  version: number | null;
+  label: string | null;
+  model: string | null;
+  pinnedVersion: number | null;
+  pinnedModel: string | null;
+  passed: number;
+  failed: number;
+  undecided: number;
+  cancelled: number;
+  /** From 0 to 1, of those that passed or failed. */
+  passRate: number | null;
+  /** Cases that it failed and the baseline passed. */
+  worse: number;
+  better: number;
+  fellBack: number;
+  costUsd: number | null;
+  costPerCaseUsd: number | null;
+  medianLatencyMs: number | null;
+};
+export type ExperimentVerdictResponse = { type: ExperimentCheckType; value: unknown; passed: boolean | null; reason: string | null; judgeExecutionId: string | null };
 export type InlineAgentExecutionRequest = {
   provider: string;
   model: string;
@@ -652,6 +915,9 @@ export type TestCallResponse = {
   failure: string | null;
   durationMs: number;
 };
+export type TickList = { data: TickResponse[]; nextCursor: string | null };
+export type TickResponse = { id: string; cause: "schedule" | "catch_up" | "manual"; dueAt: string | null; createdAt: string; result: TickResult; error: AgentExecutionError | null; sessionId: string | null; executionId: string | null };
+export type TickResult = "QUEUED" | "RUNNING" | "REQUIRES_ACTION" | "COMPLETED" | "FAILED" | "CANCELLED" | "SKIPPED_POLICY" | "SKIPPED_DUPLICATE" | "SKIPPED_MODEL" | "NOT_STARTED";
 export type ToolServerCreateRequest = {
   name: string;
   /** Ignored, so that a response can be sent back. */
@@ -725,7 +991,11 @@ export interface Routes {
   "DELETE /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; query?: { expectedVersion?: number | null }; body?: LabelChangeRequest | null; response: LabelResponse };
   "DELETE /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
   "DELETE /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; response: McpHeadersResponse };
+  "DELETE /automations/{id}": { path: { id: string }; response: AutomationResponse };
+  "DELETE /channels/{id}": { path: { id: string }; response: ChannelResponse };
   "DELETE /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
+  "DELETE /experiments/{experimentId}": { path: { experimentId: string }; response: ExperimentSummaryResponse };
+  "DELETE /experiments/{experimentId}/cases/{caseId}": { path: { experimentId: string; caseId: string }; response: ExperimentCaseResponse };
   "DELETE /knowledge-bases/{id}": { path: { id: string }; response: KnowledgeBaseResponse };
   "DELETE /knowledge-bases/{id}/documents/{documentId}": { path: { id: string; documentId: string }; response: DocumentResponse };
   "DELETE /memory-stores/{id}": { path: { id: string }; response: MemoryStoreResponse };
@@ -738,12 +1008,19 @@ export interface Routes {
   "GET /agents": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AgentList };
   "GET /agents/{agentId}": { path: { agentId: string }; query?: { version?: number | null; label?: string | null }; response: AgentResponse };
   "GET /agents/{agentId}/diff": { path: { agentId: string }; query: { from: number; to: number }; response: AgentDiffResponse };
+  "GET /agents/{agentId}/file": { path: { agentId: string }; response: AgentFileResponse };
   "GET /agents/{agentId}/labels": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: LabelList };
   "GET /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; response: LabelResponse };
   "GET /agents/{agentId}/labels/{label}/as-of": { path: { agentId: string; label: string }; query: { at: string }; response: LabelMoveResponse };
   "GET /agents/{agentId}/labels/{label}/moves": { path: { agentId: string; label: string }; query?: { limit?: number; cursor?: string }; response: LabelMoveList };
   "GET /agents/{agentId}/versions": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: AgentVersionList };
   "GET /audit": { query?: { limit?: number; cursor?: string; actor?: string; action?: string; target?: string; since?: string | null; until?: string | null }; response: AuditEntryList };
+  "GET /automations": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AutomationList };
+  "GET /automations/{id}": { path: { id: string }; response: AutomationResponse };
+  "GET /automations/{id}/ticks": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: TickList };
+  "GET /channels": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ChannelList };
+  "GET /channels/{id}": { path: { id: string }; response: ChannelResponse };
+  "GET /channels/{id}/conversations": { path: { id: string }; query?: { limit?: number; cursor?: string; conversationKey?: string }; response: ChannelConversationList };
   "GET /defaults": { response: SessionDefaults };
   "GET /environments": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: EnvironmentList };
   "GET /environments/base": { response: BaseEnvironmentResponse };
@@ -752,6 +1029,10 @@ export interface Routes {
   "GET /executions": { query?: { limit?: number; cursor?: string; resultStatus?: AgentExecutionResultStatus | null; deliveryStatus?: CallbackDeliveryStatus | null; agentId?: string; profileKey?: string; sourceService?: string; sourceRef?: string; correlationId?: string; since?: string | null; until?: string | null }; response: AgentExecutionList };
   "GET /executions/{executionId}": { path: { executionId: string }; response: AgentExecutionDetailResponse };
   "GET /executions/{executionId}/steps": { path: { executionId: string }; query?: { limit?: number; cursor?: string }; response: AgentExecutionStepsResponse };
+  "GET /experiments": { query?: { limit?: number; cursor?: string; status?: ExperimentStatus | null; agentId?: string }; response: ExperimentList };
+  "GET /experiments/{experimentId}": { path: { experimentId: string }; response: ExperimentResponse };
+  "GET /experiments/{experimentId}/cases": { path: { experimentId: string }; query?: { limit?: number; cursor?: string; worse?: boolean }; response: ExperimentCaseList };
+  "GET /experiments/{experimentId}/export": { path: { experimentId: string }; response: Response };
   "GET /knowledge-bases": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: KnowledgeBaseList };
   "GET /knowledge-bases/{id}": { path: { id: string }; response: KnowledgeBaseResponse };
   "GET /knowledge-bases/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
@@ -796,8 +1077,11 @@ export interface Routes {
   "GET /vaults/{id}": { path: { id: string }; response: VaultResponse };
   "GET /vaults/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
   "PATCH /agents/{agentId}": { path: { agentId: string }; body: AgentUpdateRequest; response: AgentResponse };
+  "PATCH /automations/{id}": { path: { id: string }; body: AutomationUpdateRequest; response: AutomationResponse };
+  "PATCH /channels/{id}": { path: { id: string }; body: ChannelUpdateRequest; response: ChannelResponse };
   "PATCH /environments/base": { body: EnvironmentUpdateRequest; response: BaseEnvironmentResponse };
   "PATCH /environments/{id}": { path: { id: string }; body: EnvironmentUpdateRequest; response: EnvironmentResponse };
+  "PATCH /experiments/{experimentId}": { path: { experimentId: string }; body: ExperimentUpdateRequest; response: ExperimentResponse };
   "PATCH /knowledge-bases/{id}": { path: { id: string }; body: KnowledgeBaseUpdateRequest; response: KnowledgeBaseResponse };
   "PATCH /memory-stores/{id}": { path: { id: string }; body: MemoryStoreUpdateRequest; response: MemoryStoreResponse };
   "PATCH /profiles/{key}/versions/{number}": { path: { key: string; number: number }; body: ProfileStatusRequest; response: ProfileResponse };
@@ -806,11 +1090,20 @@ export interface Routes {
   "PATCH /skills/{id}": { path: { id: string }; body: SkillUpdateRequest; response: SkillResponse };
   "PATCH /tool-servers/{id}": { path: { id: string }; body: ToolServerUpdateRequest; response: ToolServerResponse };
   "PATCH /vaults/{id}": { path: { id: string }; body: VaultUpdateRequest; response: VaultResponse };
+  "POST /agent-files/apply": { body: AgentFilesApplyRequest; response: AgentFilesResponse };
+  "POST /agent-files/diff": { body: AgentFilesRequest; response: AgentFilesResponse };
   "POST /agents": { body: AgentCreateRequest; response: AgentResponse };
   "POST /agents/{agentId}/archive": { path: { agentId: string }; body?: NoteRequest | null; response: AgentResponse };
   "POST /agents/{agentId}/duplicate": { path: { agentId: string }; body?: AgentDuplicateRequest | null; response: AgentResponse };
   "POST /agents/{agentId}/labels/{label}/rollback": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: LabelResponse };
   "POST /agents/{agentId}/versions/{number}/restore": { path: { agentId: string; number: number }; body: AgentRestoreRequest; response: AgentResponse };
+  "POST /automations": { body: AutomationCreateRequest; response: AutomationResponse };
+  "POST /automations/{id}/pause": { path: { id: string }; response: AutomationResponse };
+  "POST /automations/{id}/resume": { path: { id: string }; response: AutomationResponse };
+  "POST /automations/{id}/run": { path: { id: string }; response: TickResponse };
+  "POST /channels": { body: ChannelCreateRequest; response: ChannelCreateResponse };
+  "POST /channels/{id}/messages": { path: { id: string }; body: ChannelMessageRequest; response: ChannelMessageResponse };
+  "POST /channels/{id}/secret/rotate": { path: { id: string }; body?: ChannelRotationRequest | null; response: ChannelSecretResponse };
   "POST /environments": { body: EnvironmentCreateRequest; response: EnvironmentResponse };
   "POST /executions": { body: AgentExecutionCreateRequest; response: AgentExecutionCreateResponse };
   "POST /executions/{executionId}/callback/retry": { path: { executionId: string }; response: AgentExecutionCallbackRetryResponse };
@@ -818,6 +1111,15 @@ export interface Routes {
   "POST /executions/{executionId}/redact": { path: { executionId: string }; response: AgentExecutionRedactionResponse };
   "POST /executions/{executionId}/resume": { path: { executionId: string }; response: AgentExecutionCreateResponse };
   "POST /executions/{executionId}/retry": { path: { executionId: string }; body: AgentExecutionRetryRequest; response: AgentExecutionCreateResponse };
+  "POST /experiments": { body: ExperimentCreateRequest; response: ExperimentResponse };
+  "POST /experiments/{experimentId}/cancel": { path: { experimentId: string }; response: ExperimentResponse };
+  "POST /experiments/{experimentId}/cases": { path: { experimentId: string }; body: ExperimentCaseRequest; response: ExperimentCaseResponse };
+  "POST /experiments/{experimentId}/copy": { path: { experimentId: string }; response: ExperimentResponse };
+  "POST /experiments/{experimentId}/import": { path: { experimentId: string }; body: FormData; response: ExperimentImportResponse };
+  "POST /experiments/{experimentId}/redact": { path: { experimentId: string }; response: ExperimentResponse };
+  "POST /experiments/{experimentId}/rerun": { path: { experimentId: string }; response: ExperimentResponse };
+  "POST /experiments/{experimentId}/start": { path: { experimentId: string }; response: ExperimentResponse };
+  "POST /experiments/{experimentId}/take-case": { path: { experimentId: string }; body: ExperimentCaseFromExecutionRequest; response: ExperimentCaseResponse };
   "POST /knowledge-bases": { body: KnowledgeBaseCreateRequest; response: KnowledgeBaseResponse };
   "POST /knowledge-bases/{id}/documents": { path: { id: string }; body: { name: string; text: string } | FormData; response: DocumentResponse | UploadResponse };
   "POST /label-requests/{requestId}/withdraw": { path: { requestId: string }; body?: NoteRequest | null; response: LabelRequestResponse };
@@ -844,6 +1146,7 @@ export interface Routes {
   "PUT /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
   "PUT /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; body: McpHeadersRequest; response: McpHeadersResponse };
   "PUT /defaults": { body: SessionDefaults; response: SessionDefaults };
+  "PUT /experiments/{experimentId}/cases/{caseId}": { path: { experimentId: string; caseId: string }; body: ExperimentCaseRequest; response: ExperimentCaseResponse };
   "PUT /memory-stores/{id}/files/{path}": { path: { id: string; path: string }; body: MemoryFileRequest; response: MemoryFileResponse };
   "PUT /policy": { body: ProjectPolicy; response: ProjectPolicy };
   "PUT /profiles/{key}": { path: { key: string }; body: ProfileRequest; response: ProfileResponse };
