@@ -10,5 +10,4 @@ def test_the_reference_works_under_its_csp_with_no_other_host(page, live_server,
     expect(page.get_by_text("projectId *")).to_be_visible()
     page.get_by_text("Error codes", exact=True).click()
     expect(page.get_by_role("cell", name="agent.version_conflict")).to_be_visible()
-    page.evaluate("scrollTo(0,0)"); page.screenshot(path="/tmp/typescript-scratch/ref.png")  # DEBUG
     assert [url for url in asked if not url.startswith((live_server.url, "data:"))] == []

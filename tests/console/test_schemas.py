@@ -51,7 +51,7 @@ def test_a_broken_schema_blocks_nothing(schema):
     ],
 )
 def test_a_slow_pattern_is_given_up(rule, monkeypatch):
-    monkeypatch.setattr(schemas, "CHECK_SECONDS", 0.05)
+    monkeypatch.setattr("console.schemas.CHECK_SECONDS", 0.05)
     text = "a" * 80 + "!"
     assert "too long" in mismatches(rule, {text: text})[0]
 

@@ -26,7 +26,6 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
 MENDINGS = 3
 NEEDS_A_WORKER = {f"POST {PREFIX}/sessions/{{sessionId}}/confirmations"}
-T=Counter()  # DEBUG
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -46,11 +45,14 @@ class Fuzzer:
         real = self.world.parameters_of(operation.path)
         path = operation.path.removeprefix(PREFIX).format(**real)
         good, exact = self.world.good_values(path), self.world.exact_values(path)
-        import time; t=time.process_time(); generated_ = generate(operation, mode); T[operation.label]=time.process_time()-t  # DEBUG
-        for index, case in enumerate(generated_):
+        # Any text is a valid id, so the search for an invalid one would be long and in vain.
+        fixed = {"path_parameters": real} if mode.is_negative else {}
+        if fixed and not (operation.query or operation.body):
+            return
+        for index, case in enumerate(generate(operation, mode, **fixed)):
             generated = dict(case.path_parameters)
             wild = [name for name in real if name != "projectId" and name in generated]
-            if wild and index:
+            if wild and index and not fixed:
                 name = wild[index % len(wild)]
                 case.path_parameters = real | {name: generated[name]}
                 self.send(case)
@@ -115,7 +117,7 @@ class Fuzzer:
         return answer.json()["error"] if status >= 400 else None
 
 
-def generate(operation, mode):
+def generate(operation, mode, **fixed):
     cases = []
 
     @hypothesis.seed(SEED)
@@ -126,7 +128,7 @@ def generate(operation, mode):
         phases=[hypothesis.Phase.generate],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(operation.as_strategy(generation_mode=mode))
+    @hypothesis.given(operation.as_strategy(generation_mode=mode, **fixed))
     def collect(case):
         cases.append(case)
 
@@ -152,17 +154,6 @@ def test_no_request_gets_a_500_or_an_answer_outside_the_document(
     for operation in operations:
         fuzzer.fuzz(operation, mode)
 
-    print(
-        sum(c.total() for c in fuzzer.statuses.values()),
-        len(operations),
-        *[
-            (k[:6], k[24:], dict(c))
-            for k, c in fuzzer.statuses.items()
-            if min(c) >= 300 and mode.is_positive
-        ],
-        sep="\n",
-    )  # DEBUG
-    import time; print('CPU',time.process_time(),T.total())  # DEBUG
     assert not fuzzer.faults, "\n\n".join(fuzzer.faults.values())
     if mode.is_positive:
         seen = {each.label: set(fuzzer.statuses[each.label]) for each in operations}

@@ -80,7 +80,9 @@ def _codes_in(node):
             found = arguments[:1] if takes_code else []
             found += [each.value for each in keywords if (each.arg or "").endswith("code")]
         case ast.Dict(keys=keys, values=values):
-            found = [value for key, value in zip(keys, values, strict=True) if text_of(key) == "code"]
+            found = [
+                value for key, value in zip(keys, values, strict=True) if text_of(key) == "code"
+            ]
         case ast.Tuple(elts=[first, message]) if " " in ast.unparse(message):
             found = [first]
         case _:

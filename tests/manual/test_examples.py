@@ -31,7 +31,7 @@ greenroom() { :; }
 """
 SHOWS = {
     "calling-service.md": "Verified: COMPLETED {'urgent': True}",
-    "knowledge.md": '"documentName": "faq.md"',
+    "knowledge.md": '"documentName":"faq.md"',
     "sessions.md": "event: status",
     "typescript.md": "It is at version 2",
 }

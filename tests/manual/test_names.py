@@ -15,7 +15,7 @@ COMMAND = re.compile(r"(?:\bgreenroom|\./run) ([a-z][a-z-]+)([^\n|&;#$]*)")
 FILE = re.compile(r"\.(md|txt|log|py|ini|db|com|json|yaml|zip|toml)$")
 # Placeholders, and names that belong to other programs.
 NOT_OURS = {
-    *["/mcp", "/root", "/usr/lib/postgresql", "/var/lib/greenroom"],
+    *["/accounts/sso/callback/", "/mcp", "/root", "/usr/lib/postgresql", "/var/lib/greenroom"],
     *["DS_Store", "HTTP_PROXY", "PROJECT_ID", "SSL_CERT_DIR", "SSL_CERT_FILE", "FormData"],
     *["readOnlyHint", "structuredContent"],
     *["FUZZ_EXAMPLES", "FUZZ_SEED", "test", "help", "greenroom"],
@@ -90,7 +90,14 @@ def broken_links(page):
             yield link
 
 
-CHECKS = [unknown_addresses, unknown_names, unknown_settings, unknown_codes, unknown_commands, broken_links]
+CHECKS = [
+    unknown_addresses,
+    unknown_names,
+    unknown_settings,
+    unknown_codes,
+    unknown_commands,
+    broken_links,
+]
 
 
 def faults_of(page):

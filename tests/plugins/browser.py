@@ -53,7 +53,9 @@ def marked_as_running(loop):
 @pytest.fixture(scope="session")
 def browser(_playwright):
     playwright, loop = _playwright
-    path = shutil.which("chromium") or playwright.chromium.executable_path
+    # The shell is the same engine, and opens a window in a fraction of the time.
+    installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    path = installed or playwright.chromium.executable_path
     if not Path(path).exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_CHROMIUM)
     with marked_as_running(loop):

@@ -114,12 +114,12 @@ def worker(queue):
 @contextlib.contextmanager
 def greenroom_process(settings, *arguments):
     """A command of the real program, on the tests' database."""
-    database = connection.settings_dict
-    options = {name: database[name.upper()] for name in ["host", "port", "user", "password"]}
+    database = connection.get_connection_params()
+    options = {name: database.get(name) for name in ["host", "port", "user", "password"]}
     query = urlencode({name: value for name, value in options.items() if value}, quote_via=quote)
     environment = os.environ | {
         "DJANGO_SETTINGS_MODULE": "console.settings",
-        "DATABASE_URL": f"postgres:///{database['NAME']}?{query}",
+        "DATABASE_URL": f"postgres:///{database['dbname']}?{query}",
         "GREENROOM_SEALING_KEYS": settings.SEALING_KEYS[0],
         "GREENROOM_ALLOWED_NETWORKS": "127.0.0.0/8",
     }

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from tests.peers.model import say
 from tests.plugins.access import Api
-from tests.plugins.typescript import CLIENT, run
+from tests.plugins.typescript import CLIENT
 
 HERE = Path(__file__).parent
 GENERATED = CLIENT / "src" / "schema.generated.ts"

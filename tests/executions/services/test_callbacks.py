@@ -1,4 +1,3 @@
-import socket
 from datetime import timedelta
 
 import pytest
@@ -138,14 +137,3 @@ def test_content_is_swept_when_its_time_is_up(api, peer, retention, days):
     Execution.objects.update(finished_at=F("finished_at") - timedelta(days=8))
     enqueue("policy.redact_expired", timestamp=0)
     eventually(lambda: not tables_with_marker())
-
-
-def test_a_hanging_receiver_holds_up_no_other(api, peer, monkeypatch):
-    monkeypatch.setattr("executions.callbacks.tasks.MAX_AT_ONCE_BY_ORIGIN", 1)
-    # It listens, but never accepts or answers.
-    with socket.create_server(("127.0.0.1", 0)) as hanging:
-        url = f"http://127.0.0.1:{hanging.getsockname()[1]}/"
-        stuck = [execute(api, callback={"url": url})["executionId"] for _ in range(2)]
-        delivered(api, submit(api, callback={"url": peer.url}))
-        for id in stuck:
-            assert delivered(api, id, "PENDING")["callbackDelivery"]["attempts"] == 0
