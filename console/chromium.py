@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from django.conf import settings
 
-USUAL_NAMES = ["chromium", "chromium-browser", "google-chrome"]
+USUAL_NAMES = ["chromium", "chromium-browser", "google-chrome", "chromium-headless-shell"]
 
 
 def chromium_path() -> str | None:

@@ -1,5 +1,6 @@
 """The `greenroom` program, which `manage.py` also runs."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -23,9 +24,12 @@ NEED_NO_DATABASE = {
     "--version",
 }
 MAY_CREATE_THE_DATABASE = {"migrate", "restore_backup"}
+# Python's default of 700 spends a tenth of a start, and of a large response, looking for cycles.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "console.settings")
     command, *arguments = sys.argv[1:] or ["help"]
     try:

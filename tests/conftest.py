@@ -1,3 +1,9 @@
+import gc
+
+from console.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
+
+gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+
 pytest_plugins = [
     "tests.plugins.access",
     "tests.plugins.browser",

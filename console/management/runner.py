@@ -18,7 +18,11 @@ OUR_PACKAGES = ("console", "agents", "executions")
 
 class Utility(ManagementUtility):
     def fetch_command(self, subcommand: str) -> BaseCommand:
-        return super().fetch_command(subcommand.replace("-", "_"))
+        name = subcommand.replace("-", "_")
+        command = super().fetch_command(name)
+        if get_commands()[name].startswith(OUR_PACKAGES):
+            command.requires_system_checks = ()  # They import every page, which takes seconds.
+        return command
 
     def main_help_text(self, commands_only: bool = False) -> str:
         if commands_only:

@@ -10,7 +10,6 @@ from console.postgresql.backups import back_up
 
 class Command(BaseCommand):
     help = "Write the whole database, without the sealing keys, to a file."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")

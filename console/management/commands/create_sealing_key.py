@@ -11,7 +11,6 @@ from console.sealing import generate_key
 
 class Command(BaseCommand):
     help = "Put a sealing key for a new database in the data folder, as `start` does."
-    requires_system_checks = ()
 
     def handle(self, **options: Any) -> None:
         if sealing_keys():

@@ -10,7 +10,6 @@ from console.postgresql.backups import restore
 
 class Command(BaseCommand):
     help = "Load a backup into an empty database."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")

@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import os
 import signal
@@ -23,7 +24,6 @@ from console.sealing import check_keys
 
 class Command(BaseCommand):
     help = "Migrate the database if need be, and run the web server."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
@@ -52,6 +52,7 @@ class Command(BaseCommand):
             self.stdout.write(f"Serving at {address.url}")
             self.stdout.flush()
         get_resolver().check()  # Imports every view now, for all processes and not at a request.
+        gc.freeze()  # So that collections leave the pages that those processes share untouched.
         disconnect()  # Connections and the pool's threads don't survive a fork.
         Granian(
             "console.wsgi:application",

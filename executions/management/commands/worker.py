@@ -15,7 +15,6 @@ from executions.worker import work
 
 class Command(BaseCommand):
     help = "Run executions and other background work. Run as many of these as you need."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         check_keys()

@@ -7,7 +7,6 @@ from executions.demo.load import load_demo
 
 class Command(BaseCommand):
     help = "Add the sample project, unless it is there already."
-    requires_system_checks = ()
 
     def handle(self, **options: Any) -> None:
         self.stdout.write(f"The demo is in the project “{load_demo().name}”.")

@@ -11,7 +11,6 @@ from executions.demo.server.app import create_app
 
 class Command(BaseCommand):
     help = "Run the demo's scripted model, MCP server and callback receiver, on loopback."
-    requires_system_checks = ()
 
     def handle(self, **options: Any) -> None:
         if not (address := demo_address()):
