@@ -11,7 +11,7 @@ from console.access.models import Project
 from console.errors import NotFound
 from console.fields import OrderedJSONField
 from console.ids import id_field
-from console.lookups import Lookup
+from console.statements import Lookup
 from console.triggers import append_only
 
 

@@ -6,8 +6,8 @@ from pydantic import Field
 from agents.models import Agent, AgentVersion, Origin
 from console.access.models import Project
 from console.errors import NotFound
-from console.lookups import Lookup
 from console.paging import ListQuery
+from console.statements import Lookup
 from console.text import fold
 
 _agents = Lookup(
@@ -15,6 +15,11 @@ _agents = Lookup(
 )
 _locked_agents = Lookup(
     lambda project, id: Agent.objects.select_for_update(no_key=True).filter(project=project, id=id)
+)
+_versions = Lookup(
+    lambda project, id, number: AgentVersion.objects.select_related("agent").filter(
+        agent__project=project, agent=id, number=number
+    )
 )
 
 
@@ -46,6 +51,12 @@ def get_agent(project: Project, agent_id: str) -> Agent:
         raise NotFound("agent.not_found")
     agent.project = project
     return agent
+
+
+def get_version(project: Project, agent_id: str, number: int) -> AgentVersion:
+    """Without reading the current one, unless to say why there is none."""
+    found = _versions.first(project.id, agent_id, number)
+    return found or get_agent(project, agent_id).get_version(number)
 
 
 def lock_agent(project: Project, agent_id: str) -> Agent:

@@ -4,6 +4,7 @@ import hmac
 import os
 import secrets
 from importlib.metadata import PackageNotFoundError, distribution
+from ipaddress import ip_network
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -25,6 +26,14 @@ def choice(name: str, default: str, *others: str) -> str:
     if text not in (default, *others):
         raise ImproperlyConfigured(f"{name} must be {' or '.join([default, *others])}.")
     return text
+
+
+def networks(name: str) -> list[str]:
+    texts = filter(None, map(str.strip, os.environ.get(name, "").split(",")))
+    try:
+        return [str(ip_network(text, strict=False)) for text in texts]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} must list CIDRs, like 10.0.0.0/8: {error}.") from None
 
 
 def exports_traces() -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from django.core import signing
 from django.db.models import Model, QuerySet
@@ -48,7 +48,9 @@ class Listing(Output, Generic[T]):
     next_cursor: str | None
 
 
-def paginate(rows: QuerySet[Row], query: ListQuery, *, scope: str, order: str = "-pk") -> Page[Row]:
+def paginate(
+    rows: QuerySet[Any, T], query: ListQuery, *, scope: str, order: str = "-pk"
+) -> Page[T]:
     """One page by `order`, a unique field. `scope` is the id of what the list belongs to."""
     field = order.removeprefix("-")
     filters = query.model_dump_json(exclude={"limit", "cursor"})

@@ -12,8 +12,8 @@ from django.db.models import BinaryField, QuerySet
 from django.db.models.functions import Substr
 
 from console import cipher
-from console.lookups import Lookup
 from console.models import Secret
+from console.statements import Lookup
 
 _secrets = Lookup(
     lambda holder, scope, origin: Secret.objects.filter(holder=holder, scope=scope, origin=origin)

@@ -1,7 +1,6 @@
 """Safe for production as they stand. Everything that varies comes from the environment."""
 
 import os
-from ipaddress import ip_network
 from pathlib import Path
 
 import django_stubs_ext
@@ -46,10 +45,7 @@ if PUBLIC_URL.startswith("https:"):
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
-ALLOWED_NETWORKS = [  # Parsed here, so that a typing mistake stops the start and not a request.
-    str(ip_network(network.strip(), strict=False))
-    for network in env.list("GREENROOM_ALLOWED_NETWORKS", default=[])
-]
+ALLOWED_NETWORKS = deployment.networks("GREENROOM_ALLOWED_NETWORKS")
 
 CHROMIUM = env.str("GREENROOM_CHROMIUM", default="")
 # Chromium has no sandbox for root.

@@ -10,6 +10,7 @@ from agents.headers import header_place, live_snapshot, names_after
 from agents.models import Agent, AgentVersion, Origin
 from agents.queries import lock_agent
 from agents.references import ids_used_by, resolve
+from console import statements
 from console.access.actor import Actor
 from console.audit.log import Detail, record
 from console.errors import Conflict
@@ -85,7 +86,7 @@ def publish(
     previous = agent.current if agent.current_id else None
     snapshot = config.model_dump()
     changed = changed_fields(previous.snapshot, snapshot) if previous else []
-    agent.current = AgentVersion.objects.create(
+    version = AgentVersion(
         agent=agent,
         number=previous.number + 1 if previous else 1,
         snapshot=snapshot,
@@ -97,11 +98,14 @@ def publish(
         source_agent_id=source.agent_id if source else None,
         source_number=source.number if source else None,
     )
-    if previous is None:
-        agent.created_at = agent.current.created_at
+    agent.current = statements.insert(version)
     agent.name, agent.folded_name = config.name, fold(config.name)
     agent.model, agent.uses = config.model, ids_used_by(config)
-    agent.save()
+    if previous:
+        statements.update(agent, "current", "name", "folded_name", "model", "uses")
+    else:
+        agent.created_at = version.created_at
+        statements.insert(agent)
     details: dict[str, Detail] = (
         {"sourceAgentId": source.agent_id, "sourceVersion": source.number} if source else {}
     )

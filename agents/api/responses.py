@@ -19,23 +19,24 @@ class AgentResponse(AgentConfig):
     archived_at: datetime | None
 
     @classmethod
-    def of(cls, agent: Agent, snapshot: Snapshot | None = None, **facts: Any) -> Self:
-        return cls.model_validate(
-            {
-                **(snapshot or live_snapshot(agent)),
-                "id": agent.id,
-                "version": agent.version,
-                "createdAt": agent.created_at,
-                "updatedAt": agent.updated_at,
-                "archivedAt": agent.archived_at,
-                **facts,
-            }
-        )
+    def of(cls, agent: Agent, snapshot: Snapshot | None = None) -> Self:
+        snapshot = snapshot or live_snapshot(agent)
+        return cls.model_validate(snapshot | _facts(agent, agent.version, agent.updated_at))
 
     @classmethod
-    def at(cls, agent: Agent, version: AgentVersion, **facts: Any) -> Self:
-        facts |= {"version": version.number, "updatedAt": version.created_at}
-        return cls.of(agent, version.snapshot, **facts)
+    def at(cls, version: AgentVersion) -> Self:
+        facts = _facts(version.agent, version.number, version.created_at)
+        return cls.model_validate(version.snapshot | facts)
+
+
+def _facts(agent: Agent, number: int, updated_at: datetime) -> dict[str, Any]:
+    return {
+        "id": agent.id,
+        "version": number,
+        "createdAt": agent.created_at,
+        "updatedAt": updated_at,
+        "archivedAt": agent.archived_at,
+    }
 
 
 class VersionAuthor(Output):
@@ -57,21 +58,22 @@ class AgentVersionResponse(AgentResponse):
     origin: VersionOrigin
     changed_fields: list[str]
 
-    @classmethod
-    def in_history(cls, version: AgentVersion) -> Self:
-        return cls.at(
-            version.agent,
-            version,
-            createdAt=version.created_at,
-            note=version.note,
-            author=VersionAuthor(id=version.author_id, name=version.author_name),
-            origin=VersionOrigin(
-                type=Origin(version.origin),
-                agent_id=version.source_agent_id,
-                version=version.source_number,
-            ),
-            changedFields=version.changed_fields,
-        )
+    @staticmethod
+    def as_json(agent: Agent, version: Any) -> dict[str, Any]:
+        """From a version's columns, unchecked: validating a page of them would double its time."""
+        return {
+            **version.snapshot,
+            **_facts(agent, version.number, version.created_at),
+            "createdAt": version.created_at,
+            "note": version.note,
+            "author": {"id": version.author_id, "name": version.author_name},
+            "origin": {
+                "type": version.origin,
+                "agentId": version.source_agent_id,
+                "version": version.source_number,
+            },
+            "changedFields": version.changed_fields,
+        }
 
 
 class AgentChange(Output):

@@ -1,5 +1,6 @@
 from typing import Annotated
 
+from django.http import HttpResponse
 from ninja import Query
 
 from agents import diff, queries
@@ -26,6 +27,7 @@ from agents.headers import sealed_headers, with_live_headers
 from agents.labels.lookup import choose_version
 from agents.queries import AgentQuery
 from console.access.roles import Permission
+from console.api.bodies import json_response
 from console.api.routing import ApiRequest, Key, ProjectRouter
 from console.paging import Listing, ListQuery, Page, paginate
 
@@ -56,10 +58,12 @@ def get_agent(
     request: ApiRequest, agent_id: str, version: int | None = None, label: str | None = None
 ) -> AgentResponse:
     """The agent of today, or with `version` or `label` that config as it was published."""
+    if version is not None and label is None:
+        return AgentResponse.at(queries.get_version(request.auth.project, agent_id, version))
     agent = queries.get_agent(request.auth.project, agent_id)
-    if version is None and label is None:
+    if label is None:
         return AgentResponse.of(agent)
-    return AgentResponse.at(agent, choose_version(agent, version=version, label=label))
+    return AgentResponse.at(choose_version(agent, version=version, label=label))
 
 
 @router.patch("/agents/{agent_id}", auth=EDIT, response=AgentResponse)
@@ -89,10 +93,11 @@ def duplicate_agent(
 @router.get("/agents/{agent_id}/versions", auth=READ, response=Listing[AgentVersionResponse])
 def list_agent_versions(
     request: ApiRequest, agent_id: str, query: Query[ListQuery]
-) -> Page[AgentVersionResponse]:
+) -> HttpResponse:
     agent = queries.get_agent(request.auth.project, agent_id)
-    page = paginate(agent.versions.all(), query, scope=agent.id, order="-number")
-    return page.map(AgentVersionResponse.in_history)
+    page = paginate(agent.versions.values_list(named=True), query, scope=agent.id, order="-number")
+    data = [AgentVersionResponse.as_json(agent, version) for version in page.data]
+    return json_response({"data": data, "nextCursor": page.next_cursor})
 
 
 @router.get("/agents/{agent_id}/diff", auth=READ, response=AgentDiffResponse)

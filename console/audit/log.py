@@ -11,8 +11,8 @@ from django.utils import timezone
 from console.access.actor import Actor
 from console.access.models import User
 from console.audit.models import SIGN_INS, Chain, Entry
-from console.lookups import Lookup
 from console.sealing import hmac_key, keyed_hash
+from console.statements import Lookup, insert, update
 
 Detail = str | int | bool | list[str] | None
 
@@ -64,8 +64,9 @@ def _append(entry: Entry) -> Entry:
     entry.number = chain.length + 1
     entry.at = timezone.now()
     entry.mac = _mac(key, chain.head, entry)
-    entry.save()
-    Chain.objects.filter(id=chain.id).update(length=entry.number, head=entry.mac)
+    insert(entry)
+    chain.length, chain.head = entry.number, entry.mac
+    update(chain, "length", "head")
     return entry
 
 

@@ -1,3 +1,4 @@
+import select
 from typing import Any
 
 import psycopg
@@ -11,7 +12,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         CONN_HEALTH_CHECKS would try them in turn, pausing longer each time, until it timed out.
         """
         connection = super().get_new_connection(conn_params)
-        if not self.pool:
+        if not self.pool or _is_silent(connection):
             return connection
         try:
             self.pool.check_connection(connection)
@@ -20,3 +21,19 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.pool.putconn(connection)
             return super().get_new_connection(conn_params)
         return connection
+
+    def fetch(self, sql: str, values: list[Any]) -> list[Any]:
+        """Run a statement that the server plans once for this connection."""
+        self.ensure_connection()
+        self.connection.prepare_threshold = 0  # Django's own cursors never prepare.
+        cursor = psycopg.Cursor(self.connection)
+        cursor.format = psycopg.pq.Format.BINARY
+        self._prepare_cursor(cursor).execute(sql, values)  # type: ignore[attr-defined]
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def _is_silent(connection: psycopg.Connection[Any]) -> bool:
+    """An idle connection has nothing to read, unless it was closed or its probes failed."""
+    poll = select.poll()
+    poll.register(connection, select.POLLIN)
+    return not poll.poll(0)

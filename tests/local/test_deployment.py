@@ -98,3 +98,9 @@ def test_a_static_file_under_another_version_is_revalidated(client, db):
     assert response.getvalue()
     assert response["Cache-Control"] == "no-cache"
     assert client.get(url, headers={"If-None-Match": response["ETag"]}).status_code == 304
+
+
+def test_a_mistyped_network_is_refused_by_the_settings_name(monkeypatch):
+    monkeypatch.setenv("GREENROOM_ALLOWED_NETWORKS", " 10.0.0.0/8, localhost,")
+    with pytest.raises(ImproperlyConfigured, match=r"GREENROOM_ALLOWED_NETWORKS .*'localhost'"):
+        deployment.networks("GREENROOM_ALLOWED_NETWORKS")

@@ -10,7 +10,7 @@ from console.access.roles import Role
 from console.access.tokens import hash_token
 from console.audit.log import record
 from console.errors import Invalid, NotFound
-from console.lookups import Lookup
+from console.statements import Lookup
 
 MAX_SERVICE_LENGTH = 100
 MAX_RATE_LIMIT = 1_000_000
