@@ -47,7 +47,7 @@ class Database:
                     if not self._connection or self._connection.closed:
                         self._connection = psycopg.connect(self.url, autocommit=True)
                     cursor = self._connection.execute(sql, parameters or None)
-                    return cursor.fetchall() if cursor.description else []
+                    return cursor.fetchall() if cursor.description is not None else []
                 except psycopg.OperationalError:
                     time.sleep(0.2)
 
