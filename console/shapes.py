@@ -112,6 +112,7 @@ def invalid(errors: Iterable[Mapping[str, Any]]) -> Invalid:
     for error in errors:
         path = ".".join(str(part) for part in error["loc"] if part != "[key]")
         message = PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ")
+        message = message.replace(" after validation", "")
         messages.setdefault(path, message if message.endswith(".") else f"{message}.")
         if len(messages) == MAX_PROBLEMS:
             break

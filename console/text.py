@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from console.errors import Invalid
 
 MAX_NESTING = 64
+MAX_VALUES = 200_000  # Each wrong one costs the validator about a kilobyte.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 FENCED = re.compile(r"(?P<above>\s*+)(`{3,}+|~{3,}+)[\w ]*+(?P<inside>\r?\n.*\n) *\2", re.DOTALL)
 
@@ -29,8 +30,13 @@ def storable(value: T) -> T:
     return value
 
 
-def require_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
+def require_storable(value: Any) -> None:
     """Refuse a JSON value that couldn't be stored as it is, naming the field."""
+    _count_storable(value, (), MAX_VALUES)
+
+
+def _count_storable(value: Any, path: tuple[str | int, ...], room: int) -> int:
+    """How many more values may follow this one."""
     problem = None
     match value:
         case str() if UNSTORABLE.search(value):
@@ -39,15 +45,20 @@ def require_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
             problem = "Use a finite number."
         case list() | dict() if len(path) >= MAX_NESTING:
             problem = f"Nest no deeper than {MAX_NESTING} levels."
+        case list() | dict() if len(value) > room:
+            problem = f"Send at most {MAX_VALUES:,} values in all, or send these as text."
         case list():
+            room -= len(value)
             for index, item in enumerate(value):
-                require_storable(item, (*path, index))
+                room = _count_storable(item, (*path, index), room)
         case dict():
+            room -= len(value)
             for key, item in value.items():
-                require_storable(key, (*path, key))
-                require_storable(item, (*path, key))
+                _count_storable(key, (*path, key), room)
+                room = _count_storable(item, (*path, key), room)
     if problem:
         raise Invalid({storable(".".join(map(str, path))): problem})
+    return room
 
 
 def unfenced(text: str) -> str:

@@ -34,7 +34,7 @@ class HistoryQuery(ListQuery):
 
 
 @dataclass(frozen=True)
-class Moment:
+class Happening:
     at: datetime
     version: AgentVersion | None = None
     event: Entry | None = None
@@ -78,7 +78,7 @@ def _events(agent: Agent) -> QuerySet[Entry]:
     return entries.filter(ours).exclude(action__in=AUDIT_ACTIONS.values())
 
 
-def _timeline(agent: Agent, query: HistoryQuery) -> Page[Moment]:
+def _timeline(agent: Agent, query: HistoryQuery) -> Page[Happening]:
     versions = agent.versions.select_related("source_agent").defer("snapshot")
     events = _events(agent)
     if query.author:
@@ -92,8 +92,8 @@ def _timeline(agent: Agent, query: HistoryQuery) -> Page[Moment]:
         versions, events = versions.filter(created_at__lte=start), events.filter(at__lte=start)
 
     enough = query.limit + 1
-    moments = [Moment(each.created_at, each) for each in versions.order_by("-number")[:enough]]
-    moments += [Moment(each.at, event=each) for each in events.order_by("-number")[:enough]]
+    moments = [Happening(each.created_at, each) for each in versions.order_by("-number")[:enough]]
+    moments += [Happening(each.at, event=each) for each in events.order_by("-number")[:enough]]
     moments.sort(key=lambda moment: moment.at, reverse=True)
     shown, rest = moments[: query.limit], moments[query.limit :]
     return Page(shown, rest[0].at.isoformat() if rest else None)

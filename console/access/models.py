@@ -1,5 +1,3 @@
-from typing import ClassVar
-
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
@@ -17,7 +15,7 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     sign_outs = models.PositiveIntegerField(default=0, help_text="Raising it ends every session.")
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects = BaseUserManager["User"]()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 

@@ -31,7 +31,7 @@ class Permission(StrEnum):
 GRANTS: dict[Permission, tuple[str, set[Role]]] = {
     Permission.READ: ("read agents and profiles", set(Role)),
     Permission.READ_RESOURCES: ("read resources", set(MEMBER_ROLES)),
-    Permission.READ_MEMORY: ("read memory files", set(MEMBER_ROLES) - {Role.AUDITOR}),
+    Permission.READ_MEMORY: ("read memory files", {Role.OWNER, Role.EDITOR, Role.SUPPORT}),
     Permission.EDIT: ("change agents, profiles or resources", {Role.OWNER, Role.EDITOR}),
     Permission.START_WORK: ("start work", {Role.OWNER, Role.EDITOR, Role.SERVICE}),
     Permission.SEE_WORK: ("see executions", set(Role)),

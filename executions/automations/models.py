@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Self
+from typing import Self, cast
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db import models
@@ -45,7 +45,7 @@ class Automation(Trigger):
         ticks = Tick.objects.filter(automation=OuterRef("pk")).order_by("-pk")
         results = ticks.values_list(Coalesce("execution__status", Value(NOT_STARTED)))
         recent = ArraySubquery(results[:RECENT_TICKS])
-        return super().in_project(project).annotate(recent_results=recent)
+        return cast(QuerySet[Self], super().in_project(project).annotate(recent_results=recent))
 
     @property
     def schedule(self) -> Schedule:

@@ -48,7 +48,7 @@ def take_next(queue: str, worker_id: int, running: Collection[str]) -> tuple[Job
     The project with the fewest running goes first, and of its lanes the one with the fewest. A lane
     that has as many slots as are still free gets no more, so a newcomer finds some.
     """
-    shares = {
+    shares: dict[str, str | int] = {
         "by_lane": json.dumps(Counter(running)),
         "by_project": json.dumps(Counter(lane.partition("/")[0] for lane in running)),
         "free": QUEUES[queue] - len(running),

@@ -54,7 +54,7 @@ class Run(models.Model):
 
     @property
     def duration(self) -> timedelta | None:
-        return self.finished_at and self.finished_at - self.created_at
+        return self.finished_at - self.created_at if self.finished_at else None
 
     @property
     def status(self) -> str:

@@ -20,7 +20,8 @@ class SessionQuery(ListQuery):
 
 
 def _with_status(actor: Actor) -> QuerySet[Session]:
-    return visible(Session.objects.all(), actor).annotate(status=SESSION_STATUS)
+    sessions = visible(Session.objects.all(), actor)
+    return sessions.annotate(status=SESSION_STATUS)  # type: ignore[no-redef]
 
 
 def find_sessions(actor: Actor, query: SessionQuery) -> QuerySet[Session]:

@@ -107,3 +107,10 @@ def test_the_openapi_document_is_public_and_whole(client):
             declared = {each["name"] for each in operation["parameters"] if each["in"] == "path"}
             assert declared == set(re.findall(r"{(\w+)}", path))
             assert operation["security"]
+
+
+def test_too_many_values_are_refused_before_each_is_checked(api):
+    body = {"name": "Big", "model": "test/small", "tools": [0] * 150_000, "skills": [0] * 50_000}
+    error = api.refused("POST", "/agents", body)
+    assert (error["status"], error["paths"]) == (422, ["skills"])
+    assert "200,000 values" in error["message"]

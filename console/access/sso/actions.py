@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from allauth.socialaccount.models import SocialAccount
-from django.conf import settings
 from django.db import transaction
 
 from console.access.actor import Actor
 from console.access.models import Invitation, Member, Project, User
+from console.access.sso.config import configured
 from console.access.sso.refusals import Refusal
 from console.audit.log import record, record_sign_in
 from console.audit.models import Entry
@@ -33,14 +33,14 @@ def admit(
     user, is_connected = _account_of(identity, proven)
     joined = _accept_invitations(user, identity.email)
     obstacle = "not_invited"
-    if settings.OIDC.covers(identity.email):
-        project = Project.objects.filter(pk=settings.OIDC.project).first()
+    if configured().covers(identity.email):
+        project = Project.objects.filter(pk=configured().project).first()
         if project is None:
             obstacle = "no_project"
         elif _was_removed(user, project):
             obstacle = "removed"
         else:
-            joined += _join(user, project, settings.OIDC.role, through="domain")
+            joined += _join(user, project, configured().role, through="domain")
     if not user.memberships.exists():
         raise Refusal(obstacle, identity.email)
     # Each entry locks its project's chain, so everyone takes them in one order.
@@ -55,7 +55,7 @@ def admit(
 def _account_of(identity: Identity, proven: User | None) -> tuple[User, bool]:
     """With whether the identity was connected to it just now."""
     users = User.objects.select_for_update(no_key=True)
-    known = SocialAccount.objects.filter(provider=settings.OIDC.issuer, uid=identity.subject)
+    known = SocialAccount.objects.filter(provider=configured().issuer, uid=identity.subject)
     if user := users.filter(pk__in=known.values("user")).first():
         return user, False
     user, is_new = users.get_or_create(email=identity.email)
@@ -69,7 +69,7 @@ def _account_of(identity: Identity, proven: User | None) -> tuple[User, bool]:
     user.set_unusable_password()
     user.save(update_fields=["password"])
     SocialAccount.objects.filter(user=user).delete()
-    SocialAccount.objects.create(user=user, provider=settings.OIDC.issuer, uid=identity.subject)
+    SocialAccount.objects.create(user=user, provider=configured().issuer, uid=identity.subject)
     return user, True
 
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from console.deployment import choice
@@ -28,6 +29,12 @@ class SingleSignOn:
 
     def covers(self, email: str) -> bool:
         return email.rpartition("@")[2] in self.domains
+
+
+def configured() -> SingleSignOn:
+    """For code that runs only while single sign-on is on."""
+    assert settings.OIDC
+    return settings.OIDC
 
 
 def from_environment() -> SingleSignOn | None:

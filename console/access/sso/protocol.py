@@ -19,7 +19,7 @@ from requests import RequestException
 
 from console.access.actions.members import clean_email
 from console.access.sso.actions import Identity
-from console.access.sso.config import DISCOVERY_PATH, is_protected
+from console.access.sso.config import DISCOVERY_PATH, configured, is_protected
 from console.access.sso.refusals import Refusal
 from console.errors import Invalid
 
@@ -102,7 +102,7 @@ def finish(request: HttpRequest) -> tuple[Identity, str]:
 def _checked_endpoints(request: HttpRequest) -> Any:
     # allauth trusts an ID token for having come over TLS, and checks no signature.
     endpoints = OpenIDConnectOAuth2Adapter(request, PROVIDER_ID)
-    if endpoints.openid_config["issuer"].rstrip("/") != settings.OIDC.issuer:
+    if endpoints.openid_config["issuer"].rstrip("/") != configured().issuer:
         _fail(f"GREENROOM_OIDC_ISSUER should be {endpoints.openid_config['issuer']!r}.")
     urls = [endpoints.authorize_url, endpoints.access_token_url, endpoints.profile_url]
     if not all(map(is_protected, urls)):

@@ -62,10 +62,10 @@ def show_reply(request: HttpRequest, actor: Actor, id: str, execution_id: str) -
     turn = get_execution(actor, execution_id)
     if not channel.receipts.filter(execution=turn).exists():
         raise NotFound("execution.not_found")
-    context = _reply(turn) | {"resource": channel}
+    context = _reply(turn)
     if is_on_screen(request, context["reply_stamp"]):
         return HttpResponse(status=204)
-    return render_page(request, f"{TEMPLATE}#reply", context)
+    return render_page(request, f"{TEMPLATE}#reply", context | {"resource": channel})
 
 
 def _reply(turn: Execution) -> dict[str, Any]:

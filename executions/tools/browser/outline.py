@@ -115,7 +115,7 @@ def _below(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _summary(group: dict[str, Any]) -> dict[str, Any] | None:
     """The <summary> of a <details>, which has no role of its own."""
     match _inside(group):
-        case [{"role": "generic", "name": _, "ref": _} as first, *_]:
+        case [dict({"role": "generic", "name": _, "ref": _}) as first, *_]:
             return first
     return None
 
