@@ -32,7 +32,7 @@ def nothing_is_stuck(database: Database) -> Verdict:
 
 
 def nothing_is_lost(database: Database, workload: Workload, peers: Peers) -> Verdict:
-    kept = "SELECT execution_id, value FROM executions_content WHERE kind = 'output'"
+    kept = "SELECT execution_id, value::json FROM executions_content WHERE kind = 'output'"
     outputs = dict(database.rows(kept))
     # Some are redacted once delivered, and a run's output is its last node's.
     outputs |= {id: posts[0].json["output"] for id, posts in peers.callbacks.items()}
@@ -49,7 +49,7 @@ def nothing_is_lost(database: Database, workload: Workload, peers: Peers) -> Ver
 def no_tool_wrote_twice(database: Database, peers: Peers) -> Verdict:
     steps = database.rows(
         """
-        SELECT value ->> 'token', coalesce(nullif(error_code, ''), 'succeeded')
+        SELECT value::json ->> 'token', coalesce(nullif(error_code, ''), 'succeeded')
         FROM executions_step step JOIN executions_content ON step_id = step.id
         WHERE kind = 'arguments' AND name IN ('srv__write', 'srv__allowed', 'srv__denied')
         """
