@@ -4,11 +4,16 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from agents.diff.fields import ABSENT, TEXTS, Path, by_identity, is_reordered, is_strings, same
 from agents.diff.hunks import Hunk, agreed, hunks
 from agents.diff.lines import line_endings, with_lf
+from agents.diff.words import woven
+
+# "mine" or "theirs"; in a text, also "both", or the lines to put in place of both.
+Choice = str | list[str]
 
 CONTEXT = 2
 # Nobody would choose more often than this, so the text then becomes one conflict.
@@ -44,6 +49,11 @@ class Conflict:
         facts = json.dumps([self.segments, self.line, self.base, self.theirs], sort_keys=True)
         return hashlib.sha256(facts.encode()).hexdigest()[:16]
 
+    @cached_property
+    def woven(self) -> str | None:
+        """One passage with both edits, if they are to different words of it."""
+        return None if self.line is None else woven(self.base, self.mine, self.theirs)
+
 
 @dataclass(frozen=True)
 class Merge:
@@ -57,16 +67,16 @@ def merge(
     base: Mapping[str, Any],
     mine: Mapping[str, Any],
     theirs: Mapping[str, Any],
-    choices: Mapping[str, str] | None = None,
+    choices: Mapping[str, Choice] | None = None,
 ) -> Merge:
-    """`choices` maps a conflict's id to "mine" or "theirs"; in a text, also "both" or new text."""
+    """`choices` are by the conflict's id."""
     merger = _Merger(choices or {})
     return Merge(merger.keys((), base, mine, theirs), merger.conflicts)
 
 
 @dataclass
 class _Merger:
-    choices: Mapping[str, str]
+    choices: Mapping[str, Choice]
     conflicts: list[Conflict] = field(default_factory=list)
 
     def value(self, path: Path, base: Any, mine: Any, theirs: Any) -> Any:
@@ -145,9 +155,9 @@ class _Merger:
             case "theirs":
                 return hunk.theirs
             case "both":
-                return hunk.mine + hunk.theirs
-            case str(replacement):
-                return with_lf(replacement).split("\n") if replacement else []
+                return conflict.woven.split("\n") if conflict.woven else hunk.mine + hunk.theirs
+            case list(lines):
+                return lines
         self.conflicts.append(conflict)
         return hunk.mine
 

@@ -1,7 +1,7 @@
 """Decides which old line stands beside which new one inside a changed block."""
 
+from collections import deque
 from collections.abc import Iterator
-from itertools import zip_longest
 
 from rapidfuzz import fuzz, process
 
@@ -76,6 +76,23 @@ def _pair_in_order(old: list[str], new: list[str], gap: Edit) -> Iterator[Pair]:
     done = new_done = 0
     for edit in edits(old[gap.start : gap.end], new[gap.new_start : gap.new_end]):
         yield from zip(left[done : edit.start], right[new_done : edit.new_start], strict=True)
-        yield from zip_longest(left[edit.start : edit.end], right[edit.new_start : edit.new_end])
+        yield from _like_with_like(
+            old, new, left[edit.start : edit.end], right[edit.new_start : edit.new_end]
+        )
         done, new_done = edit.end, edit.new_end
     yield from zip(left[done:], right[new_done:], strict=True)
+
+
+def _like_with_like(old: list[str], new: list[str], left: range, right: range) -> Iterator[Pair]:
+    """A blank line beside a paragraph would push that paragraph's counterpart below it."""
+    olds, news = deque(left), deque(right)
+    while olds and news:
+        match bool(old[olds[0]].strip()), bool(new[news[0]].strip()):
+            case False, True:
+                yield olds.popleft(), None
+            case True, False:
+                yield None, news.popleft()
+            case _:
+                yield olds.popleft(), news.popleft()
+    yield from ((position, None) for position in olds)
+    yield from ((None, position) for position in news)

@@ -1,5 +1,6 @@
-"""Marks the words that differ between two versions of a line."""
+"""Compares versions of a line, or of a short passage, word by word."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -13,13 +14,14 @@ _TOKEN = regex.compile(
     rf"(?V1)(?:[[\p{{L}}\p{{N}}_]--[{_UNSPACED}]]+\p{{M}}*)+|[ \t]+(?!\p{{M}})|\X"
 )
 # Several times faster, and the same on ASCII.
-_ASCII_TOKEN = regex.compile(r"(?a)\w+|[ \t]+|.")
+_ASCII_TOKEN = regex.compile(r"(?as)\w+|[ \t]+|.")
 
 # With less than this share of the shorter line kept, the line counts as rewritten.
 MIN_KEPT = 0.4
 # What one diff may spend on marking words, over all of its lines.
 MAX_CHARACTERS = 200_000
 MAX_MARKS = 5_000
+MAX_WOVEN_CHARACTERS = 20_000
 
 
 class Span(NamedTuple):
@@ -71,6 +73,25 @@ class Marker:
                 return left, right, found
         self.coarse = True
         return [old], [new], [Edit(0, 1, 0, 1)]
+
+
+def woven(base: str, *sides: str) -> str | None:
+    """The passage with every side's edits, unless two of them touch the same words."""
+    if max(map(len, (base, *sides))) > MAX_WOVEN_CHARACTERS:
+        return None
+    old = _tokens(base)
+    replacements = sorted(
+        {
+            (edit.start, edit.end, "".join(new[edit.new_start : edit.new_end]))
+            for new in map(_tokens, sides)
+            for edit in _without_confetti(old, edits(old, new))
+        }
+    )
+    if any(start <= end for (_, end, _), (start, _, _) in pairwise(replacements)):
+        return None
+    for start, end, text in reversed(replacements):
+        old[start:end] = [text]
+    return "".join(old)
 
 
 def _tokens(text: str) -> list[str]:

@@ -121,3 +121,8 @@ def test_a_huge_rewrite_has_few_rows_and_says_so():
     assert diff.coarse
     assert len(diff.rows) <= MAX_ROWS
     assert (diff.added, diff.removed) == (50_000, 50_000)
+
+
+def test_a_rewritten_paragraph_stands_beside_its_replacement_and_not_a_blank_line():
+    rows = side_by_side("Title\n\nYou answer letters.", "Title\nKnow thy bicycle, friend!").rows
+    assert [row.kind for row in rows] == ["same", "removed", "changed"]

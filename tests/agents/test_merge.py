@@ -65,13 +65,28 @@ def test_edits_to_other_lines_merge(base, mine, theirs, merged):
 
 
 @pytest.mark.parametrize(
-    ("choice", "line"), [("mine", "x"), ("theirs", "y"), ("both", "x\ny"), ("p\r\nq", "p\nq")]
+    ("choice", "line"), [("mine", "x"), ("theirs", "y"), ("both", "x\ny"), (["p", "q"], "p\nq")]
 )
 def test_an_overlap_waits_for_a_choice(choice, line):
     sides = prompts("a\nb\nc", "a\nx\nc", "a\ny\nc")
     [conflict] = merge(*sides).conflicts
     assert (conflict.line, conflict.above, conflict.mine, conflict.theirs) == (2, "a", "x", "y")
     assert merge(*sides, {conflict.id: choice}).config["system"] == f"a\n{line}\nc"
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "both"),
+    [
+        ("Be warm, and brief.", "Be kind, and very brief.", "Be warm, and very brief."),
+        ("Be\nkind, and brief.", "Be kind, and bref à 🙂.", "Be\nkind, and bref à 🙂."),
+        ("Be warm, and brief.", "Be firm, and brief.", "Be warm, and brief.\nBe firm, and brief."),
+        ("", "Be kind, and brief. Cite.", "\nBe kind, and brief. Cite."),
+    ],
+)
+def test_keeping_both_makes_one_line_of_edits_to_different_words(mine, theirs, both):
+    sides = prompts("Be kind, and brief.", mine, theirs)
+    [conflict] = merge(*sides).conflicts
+    assert merge(*sides, {conflict.id: "both"}).config["system"] == both
 
 
 def test_a_choice_does_not_cover_a_later_edit():

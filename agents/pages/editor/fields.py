@@ -46,10 +46,8 @@ class Text(forms.CharField):
         endings.append(usual)
         lines = typed.split("\n")
         for edit in reversed(edits(LINE_BREAK.split(stored), lines)):
-            added = edit.new_end - edit.new_start
-            endings[edit.start : edit.end] = (endings[edit.start : edit.end] + [usual] * added)[
-                :added
-            ]
+            replaced, added = slice(edit.start, edit.end), edit.new_end - edit.new_start
+            endings[replaced] = (endings[replaced] + [usual] * added)[:added]
         endings[-1] = ""
         return "".join(line + ending for line, ending in zip(lines, endings, strict=True))
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from django.http import QueryDict
 from django.utils.html import format_html, format_html_join
 
+from agents.diff.lines import with_lf
 from agents.diff.words import Marker, Spans
-from agents.merge import Conflict
+from agents.merge import Choice, Conflict
 from agents.pages.wording import label_of, readable
 
 # Starts the names of the inputs that hold the answers.
@@ -57,11 +58,13 @@ class Overlap:
 
     @property
     def text(self) -> str:
-        return str(self.data.get(self.text_name, self.conflict.mine))
+        return str(self.data.get(self.text_name, self.conflict.woven or self.conflict.mine))
 
     @property
-    def answer(self) -> str:
-        return self.text if self.choice == "edit" else self.choice
+    def answer(self) -> Choice:
+        if self.choice != "edit":
+            return self.choice
+        return with_lf(self.text).split("\n") if self.text else []
 
     @property
     def sides(self) -> dict[str, str]:
@@ -71,6 +74,12 @@ class Overlap:
             return {"mine": self._readable(mine), "theirs": self._readable(theirs)}
         my_spans, their_spans = Marker().mark(mine, theirs)
         return {"mine": _marked(my_spans), "theirs": _marked(their_spans)}
+
+    @property
+    def together(self) -> str:
+        """What "Keep both" would give where it makes one passage of the two, as HTML."""
+        base, woven = self.conflict.base, self.conflict.woven
+        return _marked(Marker().mark(base, woven)[1]) if woven else ""
 
     @property
     def before(self) -> str:

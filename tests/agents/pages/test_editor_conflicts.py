@@ -75,3 +75,25 @@ def test_an_overlap_marks_the_words_that_differ_and_shows_markup_as_text(api, ag
     overlap = editor.review().shown.select_one(".overlap")
     assert [mark.string for mark in overlap.select("mark")] == ["hello", "goodbye"]
     assert not overlap.select("b")
+
+
+def test_an_overlap_of_several_lines_shows_them_as_lines(api, agent, open_editor):
+    editor = open_editor(agent).fill(system=PROMPT.replace("three", "a\nshared line\nof mine"))
+    api.update_agent(agent, system=PROMPT.replace("three", "the\nshared line\nof theirs"))
+    assert editor.review().shown.select_one(".mine pre").get_text() == "a\nshared line\nof mine"
+
+
+def test_edits_to_different_words_of_a_line_are_offered_together(api, open_editor):
+    agent = api.create_agent(system="Be kind, and brief.")
+    editor = open_editor(agent).fill(system="Be warm, and brief.")
+    api.update_agent(agent, system="Be kind, and very brief.")
+    shown = editor.review().shown
+    assert shown.select_one(".together pre").get_text() == "Be warm, and very brief."
+    assert shown.textarea.string.strip() == "Be warm, and very brief."
+
+
+def test_my_wording_is_not_taken_for_the_name_of_a_choice(api, agent, open_editor):
+    editor = open_editor(agent).fill(system=PROMPT.replace("three", "either"))
+    api.update_agent(agent, system=PROMPT.replace("three", "neither"))
+    editor.review().choose("edit", "both").confirm()
+    assert api.get(f"/agents/{agent['id']}")["system"] == PROMPT.replace("three", "both")
