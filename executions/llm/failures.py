@@ -5,6 +5,7 @@ import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from console.masking import Masker
 from console.text import storable
 from executions.llm.types import ModelError
 
@@ -65,9 +66,9 @@ def refusal(status: int, body: str, retry_after: str | None = None) -> ModelErro
 
 def presentable(error: ModelError, api_key: str) -> ModelError:
     """A copy that is safe to store: masked before it is cut, so no half of a key remains."""
-    detail = error.detail
-    if len(api_key) >= 4:  # Masking a stand-in such as "x" would garble every word.
-        detail = detail.replace(api_key, "[hidden]")
+    masker = Masker()
+    masker.learn([api_key])
+    detail = masker.mask(error.detail)
     if len(detail) > MAX_DETAIL:
         detail = f"{detail[:MAX_DETAIL]}…"
     return ModelError(

@@ -15,6 +15,7 @@ from executions.llm.types import AssistantMessage, Endpoint, Message, ToolCall, 
 
 _CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 _TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+_THOUGHT = ["content", "id", "signature", "provider_details"]
 
 
 def to_request(
@@ -57,7 +58,7 @@ def from_response(
         if isinstance(part, ai.TextPart):
             message["text"] += part.content
         elif isinstance(part, ai.ThinkingPart):
-            thinking.append({"content": part.content, "id": part.id, "signature": part.signature})
+            thinking.append({name: getattr(part, name) for name in _THOUGHT})
         elif isinstance(part, ai.ToolCallPart):
             call_id = _claim(part.tool_call_id, used, spare=f"call_{secrets.token_hex(12)}")
             arguments = json.dumps(part.args) if isinstance(part.args, dict) else part.args or ""

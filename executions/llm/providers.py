@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic_ai.models import Model
+from pydantic_ai.profiles import ModelProfile, merge_profile
 
 from executions.llm.transport import http_client
 from executions.llm.types import Endpoint
@@ -44,7 +45,9 @@ def _is_openai(endpoint: Endpoint) -> bool:
 def _openai(endpoint: Endpoint) -> Model:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.models.openrouter import OpenRouterModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers.deepseek import DeepSeekProvider
     from pydantic_ai.providers.openai import OpenAIProvider
 
     credentials = {"authorization": f"Bearer {endpoint.api_key}"} if endpoint.api_key else {}
@@ -54,7 +57,7 @@ def _openai(endpoint: Endpoint) -> Model:
         max_retries=0,
         http_client=http_client(credentials),
     )
-    profile = OpenAIModelProfile(
+    profile: ModelProfile = OpenAIModelProfile(
         json_schema_transformer=None,
         openai_chat_streaming_requires_finish_reason=True,
         openai_chat_streaming_repeats_usage_totals=True,
@@ -62,15 +65,17 @@ def _openai(endpoint: Endpoint) -> Model:
         openai_supports_strict_tool_definition=False,
     )
     if _serves(endpoint, "deepseek", "api.deepseek.com"):
-        profile["openai_chat_thinking_field"] = "reasoning_content"
+        # It refuses tool calls without `reasoning_content`, also those of another model.
+        profile = merge_profile(DeepSeekProvider.model_profile(endpoint.model), profile)
     provider = OpenAIProvider(openai_client=client)
+    if _serves(endpoint, "openrouter", "openrouter.ai"):  # It wants `reasoning_details` back.
+        return OpenRouterModel(endpoint.model, provider=provider, profile=profile)
     return OpenAIChatModel(endpoint.model, provider=provider, profile=profile)
 
 
 def _anthropic(endpoint: Endpoint) -> Model:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
-    from pydantic_ai.profiles import ModelProfile
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     class Client(AsyncAnthropic):

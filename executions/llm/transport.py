@@ -68,7 +68,7 @@ class _Transport(httpx2.AsyncBaseTransport):
         text = await body.opening()
         if not response.is_success:
             raise refusal(response.status_code, text, response.headers.get("retry-after"))
-        summary = "The address answered, but not as a model does. Check the provider's base URL."
+        summary = "The answer wasn't a model's stream. Check the base URL, and that it can stream."
         raise failure("bad_reply", text, summary)
 
 

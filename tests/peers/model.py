@@ -35,6 +35,7 @@ class Step:
     finish: str | None = "stop"  # Or "length", "refused"; None ends the stream early.
     usage: tuple | None = (10, 5)  # Input and output tokens.
     thinking: str = ""
+    reasoning_details: list = field(default_factory=list)  # OpenRouter's, one a chunk.
     delay: float = 0  # Seconds before the answer starts.
     hold: threading.Event | None = None  # Don't answer until it is set.
     pause: threading.Event | None = None  # Stop after the first word until it is set.

@@ -102,6 +102,8 @@ def _write_openai(step, model):
     yield delta(role="assistant", content="")
     if step.thinking:
         yield delta(reasoning_content=step.thinking)
+    for detail in step.reasoning_details:
+        yield delta(reasoning_details=[detail])
     for word in _words(step.text):
         yield delta(content=word)
         yield AFTER_WORD

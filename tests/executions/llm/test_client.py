@@ -164,6 +164,32 @@ def test_reasoning_goes_back_only_to_its_author(model, endpoint):
         assert [marker.encode() in r.raw for r in model.requests[1:]] == [True, False]
 
 
+@openai_only
+def test_openrouter_gets_its_reasoning_details_back(model, endpoint):
+    router = replace(endpoint, provider="openrouter", model="google/gemini")
+    common = {"id": "r1", "format": "google-gemini-v1", "index": 0}
+    details = [
+        {"type": "reasoning.text", "text": "Pondering", "signature": SIGNATURE} | common,
+        {"type": "reasoning.encrypted", "data": SIGNATURE} | common,
+    ]
+    model.script(calls(call("search"), reasoning_details=details), say("{}"), fail(429))
+    message = json.loads(json.dumps(ask(router, tools=[SEARCH]).message))
+    reply = ask(router, message, result(message["toolCalls"][0]["id"]), output_schema=SCHEMA)
+    sent = model.requests[1].body
+    assert sent["messages"][2]["reasoning_details"] == details
+    assert (sent["response_format"]["type"], reply.input_tokens) == ("json_schema", 10)
+    assert error_of(router).code == "provider.rate_limited"
+
+
+@openai_only
+def test_deepseek_as_a_fallback_gets_the_field_that_it_requires(model, endpoint):
+    model.script(call("search"), say("Done"))
+    message = ask(endpoint, tools=[SEARCH]).message
+    deepseek = replace(endpoint, provider="deepseek", model="deepseek-reasoner")
+    ask(deepseek, message, result(message["toolCalls"][0]["id"]), tools=[SEARCH])
+    assert model.requests[1].body["messages"][2]["reasoning_content"] == ""
+
+
 def test_schemas_reach_the_model_as_written(model, endpoint):
     model.respond(say("{}"))
     ask(endpoint, output_schema=SCHEMA, tools=[ToolSpec("search", "", SCHEMA)])
@@ -230,7 +256,7 @@ def test_retry_after_and_the_providers_words_are_passed_on(model, endpoint):
 def test_a_wrong_key_is_masked(model, endpoint):
     error = error_of(replace(endpoint, api_key="sk-wrong"))
     assert error.code == "provider.unauthorized"
-    assert error.detail == "Incorrect API key provided: [hidden]"
+    assert error.detail == "Incorrect API key provided: [secret]"
 
 
 def test_a_dead_server_is_unreachable(endpoint):
