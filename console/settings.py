@@ -263,7 +263,7 @@ SEARCH_FINDERS = [
     "agents.resources.pages.find_resources",
     "agents.labels.pages.approvals.find_by_id",
     "executions.profiles.pages.reading.find_profiles",
-    "executions.runs.pages.reading.find_by_id",
+    "executions.runs.pages.reading.find_by_id_or_reference",
     "executions.pages.search.find_executions",
     "executions.sessions.pages.listing.find_by_id_or_title",
     "executions.experiments.pages.listing.find_by_id_or_name",

@@ -1,7 +1,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Sum
 
 from console.access.actor import Actor
 from console.access.roles import Role
@@ -10,6 +11,7 @@ from console.paging import ListQuery, Row
 from console.shapes import Moment
 from executions.callbacks.models import DeliveryStatus
 from executions.models import Execution, Status
+from executions.models.usage import USAGE_FIELDS
 
 
 def visible(rows: QuerySet[Row], actor: Actor) -> QuerySet[Row]:
@@ -63,3 +65,11 @@ def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:
     for attempt in found.defer("setup", "definition").order_by("attempt"):
         chains[attempt.chain_id].append(attempt)
     return chains
+
+
+def summed_usage(executions: QuerySet[Execution], *, by: str) -> dict[str, dict[str, Any]]:
+    """For each value of a field. A value that has no execution reads as unknown usage."""
+    found: dict[str, dict[str, Any]] = defaultdict(lambda: dict.fromkeys(USAGE_FIELDS))
+    for key, *sums in executions.values_list(by).annotate(*map(Sum, USAGE_FIELDS)):
+        found[key] = dict(zip(USAGE_FIELDS, sums, strict=True))
+    return found

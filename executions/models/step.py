@@ -73,6 +73,13 @@ class Step(Usage):
         return {}
 
     @property
+    def is_background(self) -> bool:
+        """A delegation that returned at once. In the foreground, it ends when its subagent does."""
+        if self.status != Step.Status.SUCCEEDED or not self.child:
+            return False
+        return self.finished_at != self.child.finished_at
+
+    @property
     def duration(self) -> timedelta | None:
         return self.finished_at - self.started_at if self.finished_at else None
 

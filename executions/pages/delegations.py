@@ -35,7 +35,8 @@ def delegation_tree(execution: Execution) -> Branch:
     root_id = execution.root_id or execution.id
     members = Execution.objects.filter(Q(id=root_id) | Q(root=root_id)).defer("setup", "definition")
     children: dict[str | None, list[Execution]] = defaultdict(list)
-    for member in members.annotate(agent_name=F("agent__name"), role=F("session__title")):
+    named = members.annotate(agent_name=F("agent__name"), role=F("session__title"))
+    for member in named.select_related("spawned_by"):
         children[member.parent_id].append(member)
 
     def branch(parent: Execution) -> Branch:

@@ -32,7 +32,7 @@ Kind = Content.Kind
 @project_page(Permission.SEE_WORK)
 def show_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
     execution = get_execution(actor, execution_id)
-    steps = list(execution.steps.order_by("number"))
+    steps = list(execution.steps.select_related("child").defer("child__setup").order_by("number"))
     tree, callback = delegation_tree(execution), callback_of(execution)
     stamp = stamp_of(
         [

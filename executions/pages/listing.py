@@ -27,7 +27,12 @@ def _matching(actor: Actor, query: SupportQuery) -> QuerySet[Execution]:
         executions = executions.filter(error_code=query.error_code)
     if query.inline:
         executions = executions.filter(agent=None, profile_key="")
-    return executions.annotate(agent_name=F("agent__name"), node_key=F("node__key"))
+    return executions.annotate(
+        agent_name=F("agent__name"),
+        node_key=F("node__key"),
+        case_result=F("result"),
+        verdict_id=F("verdict"),
+    )
 
 
 @project_page(Permission.SEE_WORK)

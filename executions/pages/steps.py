@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from executions.content import explained
-from executions.models import Content, Step
+from executions.models import Content, Execution, Step
 from executions.pages.excerpts import Excerpt, excerpt, excerpt_of
 
 WINDOW = 100  # Steps in the timeline at a time.
@@ -29,6 +29,15 @@ class Bar:
     def title(self) -> str:
         return title_of(self.step)
 
+    @property
+    def status(self) -> str:
+        return _work_of(self.step).status
+
+    @property
+    def duration(self) -> timedelta | None:
+        end = _work_of(self.step).finished_at
+        return end - self.step.started_at if end else None
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -41,13 +50,19 @@ def title_of(step: Step) -> str:
     return step.name or TITLES.get(step.type, "Unnamed tool")
 
 
+def _work_of(step: Step) -> Step | Execution:
+    """A background delegation succeeds at once, so its bar follows the subagent."""
+    return step.child if step.child and step.is_background else step
+
+
 def timeline_around(current: Step, steps: list[Step]) -> Timeline:
     now, start = timezone.now(), min(step.started_at for step in steps)
-    span = max(step.finished_at or now for step in steps) - start or timedelta(seconds=1)
+    span = max(_work_of(step).finished_at or now for step in steps) - start or timedelta(seconds=1)
     first = max(0, min(steps.index(current) - WINDOW // 2, len(steps) - WINDOW))
     bars = []
     for step in steps[first : first + WINDOW]:
-        width = max(100 * ((step.finished_at or now) - step.started_at) / span, LEAST_BAR)
+        end = _work_of(step).finished_at or now
+        width = max(100 * (end - step.started_at) / span, LEAST_BAR)
         left = min(100 * (step.started_at - start) / span, 100 - width)
         bars.append(Bar(step, round(left, 1), round(width, 1)))
     following = steps[first + WINDOW :]

@@ -14,6 +14,7 @@ from executions.runs.responses import (
     AgentRunDetailResponse,
     AgentRunNodeResponse,
     AgentRunNodesResponse,
+    describe,
 )
 
 router = ProjectRouter(tags=["Runs"])
@@ -30,13 +31,13 @@ def create_run(request: ApiRequest, body: AgentRunCreateRequest) -> AgentRunCrea
 def list_runs(request: ApiRequest, query: Query[ListQuery]) -> Page[AgentRunDetailResponse]:
     """Rows are the detail without content."""
     page = paginate(queries.find_runs(request.auth), query, scope=request.auth.project.id)
-    return page.map(lambda run: AgentRunDetailResponse.of(run, with_content=False))
+    return Page(describe(page.data, with_content=False), page.next_cursor)
 
 
 @router.get("/runs/{run_id}", auth=SEE, response=AgentRunDetailResponse)
 def get_run(request: ApiRequest, run_id: str) -> AgentRunDetailResponse:
     run = queries.get_run(request.auth, run_id)
-    return AgentRunDetailResponse.of(run, with_content=request.auth.may(Permission.HANDLE_WORK))
+    return describe([run], with_content=request.auth.may(Permission.HANDLE_WORK))[0]
 
 
 @router.get("/runs/{run_id}/nodes", auth=SEE, response=AgentRunNodesResponse)

@@ -1,8 +1,12 @@
-from django.db.models import Prefetch, QuerySet
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Prefetch, Q, QuerySet
 
 from console.access.actor import Actor
 from console.errors import NotFound
-from executions.queries import visible
+from executions.models import Execution
+from executions.queries import summed_usage, visible
 from executions.runs.models import Node, Run
 
 
@@ -21,3 +25,9 @@ def get_run(actor: Actor, run_id: str) -> Run:
         return find_runs(actor).get(id=run_id)
     except Run.DoesNotExist:
         raise NotFound("run.not_found") from None
+
+
+def usage_of(runs: Sequence[Run]) -> dict[str, dict[str, Any]]:
+    """Of each run's nodes, and of all that they delegated."""
+    ids = [node.execution_id for run in runs for node in run.nodes.all() if node.execution_id]
+    return summed_usage(Execution.objects.filter(Q(id__in=ids) | Q(root__in=ids)), by="tree")

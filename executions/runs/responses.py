@@ -1,7 +1,6 @@
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal, Self
-
-from django.db.models import Q, Sum
 
 from console.shapes import Output
 from executions.api.responses import (
@@ -10,10 +9,8 @@ from executions.api.responses import (
     AgentExecutionUsage,
 )
 from executions.content import Exchange, exchange_of
-from executions.models import Execution
-from executions.models.usage import USAGE_FIELDS
 from executions.runs.models import AgentRunStrategy, Node, NodeRole, NodeState, Run
-from executions.runs.queries import runs_with_nodes
+from executions.runs.queries import runs_with_nodes, usage_of
 
 RunStatus = Literal["QUEUED", "RUNNING", "COMPLETED", "FAILED"]
 
@@ -59,7 +56,7 @@ class AgentRunDetailResponse(AgentRunCallbackPayload):
     finished_at: datetime | None
 
     @classmethod
-    def of(cls, run: Run, *, with_content: bool) -> Self:
+    def of(cls, run: Run, usage: dict[str, Any], with_content: bool) -> Self:
         nodes = list(run.nodes.all())
 
         def said(node: Node) -> Exchange:
@@ -75,7 +72,7 @@ class AgentRunDetailResponse(AgentRunCallbackPayload):
                 "input": said(nodes[0]).input,
                 "output": said(nodes[-1]).output if run.finished_at else None,
                 "error": error,
-                "usage": usage_of(run),
+                "usage": usage,
                 "nodes": [AgentRunNodeResponse.of(node) for node in nodes],
                 "source_ref": run.source_ref or None,
                 "correlation_id": run.correlation_id or None,
@@ -89,14 +86,11 @@ def _why(node: Node) -> str:
     return f"The node “{node.key}” didn't complete. {node.execution.error_message}"
 
 
-def usage_of(run: Run) -> dict[str, Any]:
-    """Of its nodes, and of all that they delegated."""
-    ids = [node.execution_id for node in run.nodes.all() if node.execution_id]
-    executions = Execution.objects.filter(Q(id__in=ids) | Q(root__in=ids))
-    sums = executions.aggregate(*[Sum(name) for name in USAGE_FIELDS])
-    return {name: sums[f"{name}__sum"] for name in USAGE_FIELDS}
+def describe(runs: Sequence[Run], *, with_content: bool) -> list[AgentRunDetailResponse]:
+    usage = usage_of(runs)
+    return [AgentRunDetailResponse.of(run, usage[run.id], with_content) for run in runs]
 
 
 def run_callback_payload(run: Run) -> AgentRunCallbackPayload:
-    detail = AgentRunDetailResponse.of(runs_with_nodes().get(id=run.id), with_content=True)
+    [detail] = describe([runs_with_nodes().get(id=run.id)], with_content=True)
     return AgentRunCallbackPayload.model_validate(vars(detail))

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Q, QuerySet
 
 from console.access.actor import Actor
 from console.errors import NotFound
@@ -9,8 +9,7 @@ from console.paging import ListQuery
 from executions.content import attach
 from executions.engine.events import SESSION_STATUS, SessionStatus
 from executions.models import Confirmation, Execution, Session, Status
-from executions.models.usage import USAGE_FIELDS
-from executions.queries import visible
+from executions.queries import summed_usage, visible
 
 
 class SessionQuery(ListQuery):
@@ -48,11 +47,7 @@ def pending_in(sessions: Iterable[Session], *, with_content: bool) -> list[Confi
 
 def usage_of(sessions: Iterable[Session]) -> dict[str, dict[str, Any]]:
     """Summed over each session's own turns; a subagent's are on its own session."""
-    found = {session.id: dict.fromkeys(USAGE_FIELDS) for session in sessions}
-    turns = Execution.objects.filter(session__in=found).values_list("session")
-    for session_id, *sums in turns.annotate(*[Sum(name) for name in USAGE_FIELDS]):
-        found[session_id] = dict(zip(USAGE_FIELDS, sums, strict=True))
-    return found
+    return summed_usage(Execution.objects.filter(session__in=sessions), by="session")
 
 
 def failed_last_turns(sessions: Iterable[Session]) -> list[Execution]:

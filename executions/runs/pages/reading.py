@@ -12,7 +12,7 @@ from console.access.guards import project_page
 from console.access.roles import Permission
 from console.errors import NotFound
 from console.pages.rendering import render_page
-from console.pages.search import Hit
+from console.pages.search import HITS_PER_FINDER, Hit
 from console.paging import ListQuery, paginate
 from executions.callbacks.actions import redeliver, why_not_redeliverable
 from executions.callbacks.models import DeliveryStatus
@@ -23,8 +23,7 @@ from executions.pages.excerpts import Excerpt, excerpt, excerpt_of
 from executions.pages.live import is_on_screen, stamp_of
 from executions.runs.models import Node, NodeState, Run
 from executions.runs.pages.drawing import stages_of
-from executions.runs.queries import find_runs, get_run
-from executions.runs.responses import usage_of
+from executions.runs.queries import find_runs, get_run, usage_of
 from executions.templatetags.work import status_label
 
 
@@ -53,7 +52,7 @@ def show_run(request: HttpRequest, actor: Actor, run_id: str) -> HttpResponse:
     may_handle = actor.may(Permission.HANDLE_WORK)
     is_open = may_handle and not redacted_at
     is_owed = run.callback and run.callback.status == DeliveryStatus.PENDING
-    usage = usage_of(run)
+    usage = usage_of([run])[run.id]
     context: dict[str, Any] = {
         "run": run,
         "stamp": stamp,
@@ -103,9 +102,11 @@ def redeliver_callback(request: HttpRequest, actor: Actor, run_id: str) -> HttpR
     return redirect("runs:detail", actor.project.id, run_id)
 
 
-def find_by_id(actor: Actor, text: str) -> Iterator[Hit]:
-    """A run's references find its nodes' executions, which link to it."""
-    for run in find_runs(actor).filter(id=text):
+def find_by_id_or_reference(actor: Actor, text: str) -> Iterator[Hit]:
+    """Its nodes carry a run's source reference, and theirs is indexed."""
+    nodes = actor.project.executions.filter(source_ref=text).order_by("-id")[:HITS_PER_FINDER]
+    ids = [text, *nodes.values_list("tree", flat=True)]
+    for run in find_runs(actor).filter(id__in=ids).order_by("-id"):
         url = reverse("runs:detail", args=[actor.project.id, run.id])
         title = f"{run.get_strategy_display()} run · {status_label(run.status)}"
         yield Hit("Run", run.id, title, url, run.source_ref)

@@ -38,14 +38,6 @@ class Line:
         return {"tool.denied": "denied", ENDED: "stopped"}.get(self.step.error_code, "failed")
 
     @property
-    def is_background(self) -> bool:
-        """Only a background delegation succeeds before its subagent has ended."""
-        if not (self.step.child_id and self.step.finished_at and self.state == "done"):
-            return False
-        ended_at = getattr(self.step, "child_ended_at", None)
-        return ended_at is None or ended_at > self.step.finished_at
-
-    @property
     def mark(self) -> str:
         return f"{self.state} {self.step.child_id or len(self.draft)}"
 
@@ -94,8 +86,8 @@ def turns_of(executions: QuerySet[Execution], *, with_content: bool) -> list[Tur
         Step.objects.filter(execution__in=turns)
         .exclude(type=Step.Type.FINAL_OUTPUT)
         .exclude(type=Step.Type.ERROR, error_code=F("execution__error_code"))
-        .select_related("confirmation")
-        .annotate(child_session_id=F("child__session"), child_ended_at=F("child__finished_at"))
+        .select_related("confirmation", "child")
+        .defer("child__setup")
     )
     lines = [Line(step) for step in steps.order_by("number")]
     for line in lines:

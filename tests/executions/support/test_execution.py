@@ -95,6 +95,18 @@ def test_the_delegation_tree_sums_usage_and_links_to_exact_versions(worker, api,
     assert f"/executions?agentId={boss['id']}" in read(f"agents/{boss['id']}")
 
 
+def test_a_background_delegation_shows_how_its_subagent_ended(worker, api, model, read):
+    roster = [{"agentId": api.create_agent()["id"], "role": "helper", "mode": "background"}]
+    boss = api.create_agent(model="test/boss", multiagent={"type": "coordinator", "roster": roster})
+    model.script(call("delegate_to_helper", task="a"), say("Wait."), say("Done."), model="boss")
+    model.script(fail(400), model="small")
+
+    html = read(f"executions/{Chat(api, boss).turn()['executionId']}")
+
+    assert "In the background · Failed" in html
+    assert "as helper, in the background" in html
+
+
 def test_long_content_is_cut_and_can_be_downloaded(submit, read, support, signed_in, queue):
     whole = "é" * 1_000_000
     html = read(f"executions/{submit(whole)}")

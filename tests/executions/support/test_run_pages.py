@@ -18,7 +18,7 @@ def test_a_failed_run_shows_its_cause_and_is_redelivered(
     with receiver(Reply(410)) as peer:
         body = {"strategy": "sequential", "input": "Private", "callback": {"url": peer.url}}
         nodes = [DEFINITION | {"key": key} for key in ("first", "second", "third")]
-        id = api.post("/runs", body | {"agents": nodes}, 202)["runId"]
+        id = api.post("/runs", body | {"agents": nodes, "sourceRef": "t-1"}, 202)["runId"]
         eventually(lambda: api.get(f"/runs/{id}")["callbackDelivery"]["status"] == "FAILED")
         shown = words_of(support.get(f"{base}/runs/{id}"))
         assert "second: The provider refused the API key" in shown
@@ -28,7 +28,8 @@ def test_a_failed_run_shows_its_cause_and_is_redelivered(
         support.post(f"{base}/runs/{id}/redeliver")
         assert peer.wait_for(2)[1].json["runId"] == id
     assert f"runs/{id}" in read("runs")
-    assert f"runs/{id}" in support.get(f"{base}/search/?q={id}", follow=True).text
+    for text in (id, "t-1"):
+        assert f"runs/{id}" in support.get(f"{base}/search/?q={text}", follow=True).text
     assert ">Inline<" not in read("executions")
 
 
