@@ -83,6 +83,15 @@ def strict_mismatches(schema: Any, value: Any) -> list[str]:
     return [_sentence(error) for error in _errors(schema, value)]
 
 
+def broken_rules(schema: Any, value: Any) -> list[str]:
+    """Where in the schema the value fails. Unlike `mismatches`, this quotes nothing of it."""
+    try:
+        paths = ["/".join(map(str, error.schema_path)) for error in _errors(schema, value)]
+    except TimeoutError:
+        return []
+    return [path[:MAX_SENTENCE] for path in dict.fromkeys(paths) if path]
+
+
 def parse_json_reply(text: str) -> Any:
     """The JSON that a model wrote, bare or in a code fence. Raises ValueError with the cause."""
     text = text.strip()

@@ -75,19 +75,22 @@ def in_its_form(data: Any, forms: Mapping[str, type[Shape]], otherwise: type[Sha
         return otherwise.model_validate(data)
     telling = next((field for field in forms if field in data), "")
     form = forms.get(telling, otherwise)
-    foreign = set().union(*map(_aliases, [*forms.values(), otherwise])) - _aliases(form)
+    foreign = set().union(*map(fields_of, [*forms.values(), otherwise])) - set(fields_of(form))
     chosen = telling or "an inline definition"
-    mixed = PydanticCustomError("mixed_forms", f"This can't be combined with {chosen}.")
-    errors = [
-        InitErrorDetails(type=mixed, loc=(key,), input=None) for key in data if key in foreign
-    ]
-    if errors:
-        raise ValidationError.from_exception_data(form.__name__, errors)
+    refuse([key for key in data if key in foreign], f"This can't be combined with {chosen}.")
     return form.model_validate(data)
 
 
-def _aliases(form: type[Shape]) -> set[str | None]:
-    return {field.alias for field in form.model_fields.values()}
+def fields_of(form: type[Shape]) -> list[str]:
+    return [field.alias or name for name, field in form.model_fields.items()]
+
+
+def refuse(fields: list[str], message: str) -> None:
+    """From a model's validator, with the message at each field's own path."""
+    if fields:
+        problem = PydanticCustomError("refused_field", message)
+        errors = [InitErrorDetails(type=problem, loc=(field,), input=None) for field in fields]
+        raise ValidationError.from_exception_data("request", errors)
 
 
 class AgentExecutionCreateRequest(

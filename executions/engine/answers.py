@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from console.schemas import mismatches, parse_json_reply
+from console.schemas import broken_rules, mismatches, parse_json_reply
 from console.text import storable
 from executions.engine.failures import Stop
 from executions.engine.journal import Journal
@@ -30,15 +30,17 @@ def judge(journal: Journal, text: str) -> Verdict:
         return Verdict(text)
     try:
         output = journal.masker.mask(storable(parse_json_reply(text)))
-        mistakes = mismatches(schema, output)
     except ValueError as error:
-        mistakes = [f"It isn't JSON: {error}"]
-    if not mistakes:
-        return Verdict(output)
+        mistakes, fault = [f"It isn't JSON: {error}"], "wasn't JSON"
+    else:
+        if not (mistakes := mismatches(schema, output)):
+            return Verdict(output)
+        fault = f"broke {', '.join(broken_rules(schema, output)) or 'the schema'}"
     listed = capped("\n".join(mistakes))
     if sum(prompt.startswith(MISMATCH) for prompt in prompts) >= SCHEMA_RETRIES:
         message = (
-            f"The reply didn't match the output schema. The model had {SCHEMA_RETRIES + 1} tries."
+            "The reply didn't match the output schema. "
+            f"The model had {SCHEMA_RETRIES + 1} tries, and the last {fault}."
         )
         raise Stop("execution.invalid_output", message, listed)
     return Verdict(correction=f"{MISMATCH}\n{listed}\nAnswer again, with the corrected JSON alone.")

@@ -1,3 +1,4 @@
+from console.outbound import OutboundError
 from executions.models import Status
 
 
@@ -13,6 +14,12 @@ class Failure(Exception):
         self.code = code
         self.message = message
         self.detail = detail
+
+
+def unreached(error: OutboundError) -> Failure:
+    """For an address that a model or a page chose: the error names its host, which is content."""
+    cause = error.code.removeprefix("outbound.").replace("_", " ")
+    return Failure(error.code, f"The request failed: {cause}.", error.message)
 
 
 class Stop(Failure):

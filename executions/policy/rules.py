@@ -50,7 +50,7 @@ def enforce_policy(project_id: str, model: str) -> None:
     elif not policy.allows(model):
         code, cause = "policy.model_not_allowed", f"The project doesn't allow the model {model}."
     elif budget is not None and float(spent_this_month(project_id)) >= budget:
-        code, cause = "policy.budget_spent", f"This month's budget of ${budget:,g} is spent."
+        code, cause = "policy.budget_spent", f"This month's budget of ${budget:,.15g} is spent."
     else:
         return
     raise Stop(

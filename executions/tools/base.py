@@ -36,6 +36,7 @@ class Offer:
     origin: ToolOrigin
     description: str
     schema: dict[str, Any]
+    listed_as: str = ""  # Its name in a tool policy, which the instructions may use too.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,11 +58,11 @@ def _tool_servers(project_id: str, allowed: list[str]) -> list[Server]:
 
 
 def _listed(context: ToolContext, name: str, found: list[Tool]) -> list[Tool]:
-    """The one tool that this entry of `allowedTools` means, under the name that it gives."""
+    """The one tool that this entry of `allowedTools` means."""
     matches = [tool for tool in found if tool.name == name]
     matches = matches or [tool for tool in found if _bare(tool.name) == name]
     if len(matches) == 1:
-        return [replace(matches[0], name=name)]
+        return [replace(matches[0], listed_as=name)]
     if matches:
         choices = " or ".join(tool.name for tool in matches)
         problem = Failure("tool.ambiguous", f"Several servers have {name}. List it as {choices}.")

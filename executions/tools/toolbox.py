@@ -17,7 +17,7 @@ ORIGINS = (web, browser, skills, knowledge, memory, functions, subagents, mcp)
 @dataclass(frozen=True)
 class Toolbox:
     by_name: dict[str, Tool | Subagent]
-    by_alias: dict[str, Tool | Subagent]  # By the name that the model is given.
+    by_alias: dict[str, Tool | Subagent]  # By the names that the model may call them.
     specs: list[ToolSpec]
     instructions: str
     missing: list[Failure]
@@ -36,6 +36,7 @@ async def gather_tools(context: ToolContext) -> Toolbox:
         ToolSpec(alias, mask(storable(tool.description)), mask(storable(tool.schema)))
         for alias, tool in by_alias.items()
     ]
+    by_alias = {tool.listed_as: tool for tool in tools.values() if tool.listed_as} | by_alias
     notices = [f"Note: {failure.message}" for failure in context.missing]
     parts = [context.brief.instructions, *context.instructions, *notices]
     return Toolbox(tools, by_alias, specs, "\n\n".join(filter(None, parts)), context.missing)

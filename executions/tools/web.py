@@ -5,8 +5,9 @@ import re
 
 from agents.toolset import BUILT_IN_TOOLS
 from console.masking import Masker
+from console.outbound import OutboundError
 from console.outbound.fetch import Fetched, fetch
-from executions.engine.failures import Failure
+from executions.engine.failures import Failure, unreached
 from executions.tools.base import Call, Tool, ToolContext, takes
 
 MAX_PAGE_BYTES = 2 * 2**20
@@ -19,15 +20,18 @@ async def offer(context: ToolContext) -> list[Tool]:
         return []
 
     async def run(call: Call) -> str:
-        page = await fetch(
-            "GET",
-            call.arguments["url"],
-            credentials=context.credentials(),
-            timeout=call.timeout,
-            max_bytes=MAX_PAGE_BYTES,
-            follow_redirects=True,
-            allowed_hosts=setup.allowed_hosts,
-        )
+        try:
+            page = await fetch(
+                "GET",
+                call.arguments["url"],
+                credentials=context.credentials(),
+                timeout=call.timeout,
+                max_bytes=MAX_PAGE_BYTES,
+                follow_redirects=True,
+                allowed_hosts=setup.allowed_hosts,
+            )
+        except OutboundError as error:
+            raise unreached(error) from None
         text = await asyncio.to_thread(_readable, page, context.masker)
         if page.status >= 300:
             raise Failure("tool.http_error", f"The site answered HTTP {page.status}.", text)

@@ -15,7 +15,7 @@ from console.outbound import OutboundError
 from console.outbound.client import parse_url
 from console.text import storable
 from executions.background import in_thread
-from executions.engine.failures import Failure
+from executions.engine.failures import Failure, unreached
 from executions.models import Content
 from executions.tools.base import Call, ToolContext
 from executions.tools.browser.login import sign_in
@@ -83,8 +83,8 @@ class Visit:
             outcome = Failure(stale.code, stale.message, await self._describe())
         except (Failure, OutboundError) as error:
             self.tab.take_notes()
-            detail = error.detail if isinstance(error, Failure) else ""
-            outcome = Failure(error.code, *self.tab.passwords.mask([error.message, detail]))
+            why = error if isinstance(error, Failure) else unreached(error)
+            outcome = Failure(why.code, *self.tab.passwords.mask([why.message, why.detail]))
         await self._save()
         return outcome
 

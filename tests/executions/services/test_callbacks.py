@@ -103,15 +103,21 @@ def test_redaction_leaves_causes_and_no_content(api, model, peer, tools, caplog)
     server = {"name": "srv", "url": tools.url}
     roster = [{"agentId": api.create_agent()["id"], "role": "helper"}]
     boss = api.create_agent(
-        mcpServers=[server], multiagent={"type": "coordinator", "roster": roster}
+        tools=["web_fetch"],
+        mcpServers=[server],
+        multiagent={"type": "coordinator", "roster": roster},
     )
     model.script(call("srv__increment"), call("delegate_to_helper", task=MARKER))
-    chat = Chat(api, boss)
+    model.script(say(MARKER), call("web_fetch", url=f"http://{MARKER}.invalid/"))
+    offline = api.post("/environments", {"name": "Offline", "allowedHosts": []}, 201)
+    chat = Chat(api, boss, environmentId=offline["id"])
     turn = chat.send(MARKER)
     [pending] = chat.pending()
     assert api.get(f"/executions/{turn}")["status"] == "REQUIRES_ACTION"
     chat.confirm(pending, "deny", reason=MARKER)
-    assert finished(api, turn)["toolTrace"][1]["result"] == MARKER
+    _, delegated, fetched = finished(api, turn)["toolTrace"]
+    assert delegated["result"] == MARKER
+    assert f"{MARKER}.invalid is not an allowed host" in fetched["error"]["message"]
     api.post(f"/executions/{turn}/redact")
 
     nodes = [DEFINITION | {"key": key} for key in "ab"]

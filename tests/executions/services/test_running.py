@@ -5,7 +5,7 @@ import pytest
 from tests.executions.services.requests import DEFINITION, allowing, execute
 from tests.peers.model import call, fail, refuse, say
 from tests.peers.receiver import receiver
-from tests.plugins.work import eventually
+from tests.plugins.work import eventually, finished
 
 pytestmark = pytest.mark.usefixtures("worker")
 
@@ -18,6 +18,31 @@ def test_the_model_gets_the_schema_in_order_and_three_tries(api, model):
     assert sent.index(b'"reasoning"') < sent.index(b'"answer"')
     assert execute(api, outputSchema=schema)["error"]["code"] == "execution.invalid_output"
     assert execute(api)["status"] == "SKIPPED_MODEL"
+
+
+def test_the_rule_that_a_reply_broke_outlives_redaction(api, model):
+    schema = {"properties": {"size": {"enum": ["S"]}}, "additionalProperties": {"type": "string"}}
+    for reply, fault in [
+        ("private", "wasn't JSON"),
+        (
+            {"size": "private", "private": 1},
+            "broke properties/size/enum, additionalProperties/type",
+        ),
+    ]:
+        model.respond(say(reply))
+        path = f"/executions/{execute(api, outputSchema=schema)['executionId']}"
+        api.post(f"{path}/redact")
+        assert api.get(path)["error"]["message"].endswith(f"3 tries, and the last {fault}.")
+
+
+def test_a_tool_that_is_listed_bare_is_offered_and_traced_with_its_server(api, model, tools):
+    model.script(call("srv__echo", text="a"), call("echo", text="b"), say("Done"))
+    trace = execute(api, toolPolicy=allowing(api, tools, "echo"))["toolTrace"]
+    assert model.requests[0].tools == ["srv__echo"]
+    assert [(item["tool"], item["result"]) for item in trace] == [
+        ("srv__echo", "a"),
+        ("srv__echo", "b"),
+    ]
 
 
 def test_each_limit_has_its_own_code(api, model, tools):
@@ -47,6 +72,33 @@ def test_project_policy_stops_work_before_any_model_call(api, model):
     assert model.requests == []
 
 
+def test_what_was_spent_counts_against_the_budget(api, model):
+    api.put("/policy", {"monthlyBudgetUsd": 3})
+    model.respond(say("Hi", usage=(1_000_000, 0)))  # Two dollars.
+    assert [execute(api)["status"] for _ in range(3)] == [*["COMPLETED"] * 2, "SKIPPED_POLICY"]
+
+
+def test_a_sequential_node_gets_the_input_and_every_output_before_it(api, model):
+    model.script(say("A"), say("B"), say("C"))
+    nodes = [DEFINITION | {"key": key} for key in "ab"]
+    nodes.append({"key": "c", "agentId": api.create_agent()["id"]})
+    run = api.post("/runs", {"strategy": "sequential", "input": "Q", "agents": nodes}, 202)
+    assert eventually(lambda: api.get(f"/runs/{run['runId']}")["output"]) == "C"
+    assert [request.last for request in model.requests] == [
+        "Q",
+        '{"input": "Q", "outputs": {"a": "A"}}',
+        '{"input": "Q", "outputs": {"a": "A", "b": "B"}}',
+    ]
+
+
+def test_an_agent_outside_a_session_has_nobody_to_ask(api, model, tools):
+    agent = api.create_agent(mcpServers=[{"name": "srv", "url": tools.url}])
+    model.script(call("srv__increment"))
+    accepted = api.post("/executions", {"agentId": agent["id"], "input": "Hi"}, 202)
+    error = finished(api, accepted["executionId"])["error"]
+    assert (error["code"], tools.calls) == ("tool.confirmation_unavailable", [])
+
+
 def test_a_parallel_run_aggregates_once_and_a_failure_skips_what_depends_on_it(api, model):
     a, b, c = (DEFINITION | {"key": key, "model": key} for key in "abc")
     release = threading.Event()
@@ -69,6 +121,7 @@ def test_a_parallel_run_aggregates_once_and_a_failure_skips_what_depends_on_it(a
         run = api.post("/runs", body | {"strategy": "sequential"}, 202)
         assert peer.wait_for(2)[1].json["status"] == "FAILED"
         assert states(run) == ["FAILED", "SKIPPED_DEPENDENCY"]
+    assert [run["usage"]["totalTokens"] for run in api.get("/runs")["data"]] == [None, 45]
 
 
 def test_forbidden_and_ambiguous_tools_are_not_offered(api, model, tools):
