@@ -11,6 +11,8 @@ import pytest
 from console.local.locks import try_lock
 from console.local.postgres import PrivateDatabase
 from tests.local.launch import new_installation, wait_for
+from tests.peers.model import ScriptedModel, say
+from tests.peers.server import serve
 
 
 @pytest.fixture(scope="module")
@@ -102,14 +104,23 @@ def test_kill_leaves_nothing_running_and_the_next_start_has_the_data(installatio
     assert "Traceback" not in running.output
 
 
-def test_a_backup_restores_into_an_empty_database_and_needs_its_keys(installation, tmp_path):
-    if not (installation.home / "sealing-keys").exists():
-        with installation.start():
-            pass
-    api, headers = installation.create_key()
-    key = (installation.home / "sealing-keys").read_text().strip()
+@pytest.fixture
+def keyed_model():
+    scripted = ScriptedModel(api_key="the-providers-key")
+    scripted.respond(say("The key opened."))
+    with serve(scripted) as url:
+        yield {"name": "test", "kind": "openai", "baseUrl": f"{url}/v1", "apiKey": scripted.api_key}
+
+
+def test_a_backup_restores_into_an_empty_database_and_needs_its_keys(
+    installation, keyed_model, tmp_path
+):
     file = tmp_path / "a backup.dump"
-    assert "sealing keys are not in it" in installation.run("backup", file).stdout
+    with installation.start() as running:
+        api, headers = installation.create_key()
+        running.request("POST", f"{api}/providers", headers=headers, json=keyed_model)
+        assert "sealing keys are not in it" in installation.run("backup", file).stdout
+    key = (installation.home / "sealing-keys").read_text().strip()
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     cut_short = tmp_path / "short.dump"
     cut_short.write_bytes(file.read_bytes()[:-200])
@@ -122,7 +133,12 @@ def test_a_backup_restores_into_an_empty_database_and_needs_its_keys(installatio
         assert not (copy.home / "sealing-keys").exists()
         assert_refused(copy.run("start", "--port=0", GREENROOM_SEALING_KEYS="w" * 43), "key")
         with copy.start(GREENROOM_SEALING_KEYS=key) as running:
-            assert running.status(f"{api}/agents", headers=headers) == 200
+            work = {"provider": "test", "model": "small", "instructions": "Hi", "input": "Hi"}
+            accepted = running.request("POST", f"{api}/executions", headers=headers, json=work)
+            path = f"{api}/executions/{accepted.json()['executionId']}"
+            wait_for(lambda: running.request("GET", path, headers=headers).json()["finishedAt"])
+            done = running.request("GET", path, headers=headers).json()
+            assert done["output"] == "The key opened."
 
 
 def test_a_busy_port_is_refused():

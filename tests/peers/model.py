@@ -17,9 +17,10 @@ import json
 import threading
 import time
 from collections import defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from tests.peers import model_wire
@@ -148,8 +149,9 @@ class ScriptedModel:
 
     async def __call__(self, scope, receive, send):
         if scope["type"] == "http":
-            response = await self._answer(Request(scope, receive))
-            await response(scope, receive, send)
+            with suppress(ClientDisconnect):  # As when a worker is killed.
+                response = await self._answer(Request(scope, receive))
+                await response(scope, receive, send)
 
     async def _answer(self, http):
         key = http.headers.get("x-api-key") or http.headers.get("authorization", "")[7:]
