@@ -142,6 +142,7 @@ def sidebar(context: RequestContext) -> dict[str, Any]:
     actor = context["actor"]
     return {
         "actor": actor,
+        "user": context.request.user,
         "project": actor.project,
         "projects": Project.objects.filter(members__user=actor.id),
         "groups": groups_for(actor, context.request.path),

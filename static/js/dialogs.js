@@ -26,14 +26,15 @@ on("click", "[data-close]", (button) => {
   else history.back();
 });
 
-function askFirst(button, event) {
+/** Holds a click back until the question is answered, and then repeats it. */
+export function askFirst(button, event, question = button.dataset.confirm) {
   if (button === confirmed) return;
   event.preventDefault();
   event.stopPropagation();
   const label = button.textContent.trim() || button.ariaLabel;
   const proceed = confirmation.querySelector("[value=yes]");
   confirmation.querySelector("h2").textContent = proceed.textContent = label;
-  confirmation.querySelector("p").textContent = button.dataset.confirm;
+  confirmation.querySelector("p").textContent = question;
   proceed.classList.toggle("danger", button.matches(".danger"));
   confirmation.returnValue = "";
   confirmation.onclose = () => {

@@ -60,6 +60,10 @@ on("click", "#discard", () => {
   location.reload();
 });
 document.addEventListener("published", forget);
+document.addEventListener("signed-out", () => {
+  forget();
+  form.replaceChildren("You have signed out.");
+});
 addEventListener("pageshow", (event) => event.persisted && form.inert && location.reload());
 document.addEventListener("visibilitychange", keep);
 // A duplicated tab takes this window's draft for its own, so it is written again.

@@ -1,6 +1,7 @@
 import "./dialogs.js";
 import "./menus.js";
 import "./requests.js";
+import "./sign-out.js";
 import "./times.js";
 import { on, wantsNewTab } from "./events.js";
 import { toast } from "./toasts.js";

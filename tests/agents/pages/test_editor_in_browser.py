@@ -81,6 +81,23 @@ def test_a_draft_outlasts_a_reload_and_a_sign_in_without_its_secret(window):
     expect(ready(page).get_by_text("draft was restored")).to_have_count(0)
 
 
+def test_signing_out_asks_and_then_erases_the_drafts_of_every_window(window):
+    other, page = window(), window()
+    for each in (other, page):
+        prompt(each).fill("Private typing")
+        expect(each.get_by_text("Draft kept")).to_be_visible()
+    page.locator(".sidebar-bottom summary").click()
+    expect(page.get_by_role("link", name="Change password")).to_be_visible()
+    page.evaluate("localStorage.setItem('draft:user_another', '[]')")
+    press(page, "Sign out")
+    question = page.get_by_role("alertdialog")
+    expect(question).to_contain_text("erases 2 unpublished drafts")
+    question.get_by_role("button", name="Sign out").click()
+    page.wait_for_url("**/accounts/login/")
+    expect(other.get_by_text("You have signed out.")).to_be_visible()
+    assert page.evaluate("Object.keys(localStorage)") == ["draft:user_another"]
+
+
 def test_a_typed_secret_outlasts_errors_and_a_merge_and_is_never_sent_back(api, agent, window):
     page = window()
     answers = []
