@@ -24,6 +24,7 @@ def audited_projects(request: HttpRequest) -> QuerySet[Project]:
 class AuditSite(admin.AdminSite):
     site_header = site_title = "Greenroom admin"
     index_title = "Read-only records of your projects"
+    enable_nav_sidebar = False
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_authenticated and audited_projects(request).exists()

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
 
 from agents.config.definition import AgentConfig, Snapshot
 from agents.headers import live_snapshot
 from agents.models import Agent, Origin
-from agents.pages.wording import label_of, names_in, readable
+from agents.pages.wording import label_of, readable
 from agents.queries import coordinators_of, copies_of, get_agent
-from agents.references import roster_of
+from agents.references import references_in, roster_of
+from agents.resources.base import Resource
+from agents.resources.catalog import kinds
 from agents.resources.providers.lookup import is_connected
 from agents.toolset import (
     BUILT_IN_TOOLS,
@@ -69,17 +72,34 @@ def overview(
 def config_sections(agent: Agent, snapshot: Snapshot) -> dict[str, Any]:
     config = AgentConfig.model_validate(snapshot)
     settings = {key: value for key, value in snapshot.items() if value and key not in SHOWN_APART}
-    names = names_in(agent.project, settings)
+    resources = _resources_of(agent, config)
+    links = {resource.id: _link_to(resource) for resource in resources}
     roster = roster_of(config)
     agents = agent.project.agents.select_related("current").defer("current__snapshot")
     subagents = agents.in_bulk([entry.agent_id for entry in roster])
     return {
-        "tools": _tool_rows(config, names),
+        "tools": _tool_rows(config, {resource.id: resource.name for resource in resources}),
         "roster": [(entry, subagents.get(entry.agent_id)) for entry in roster],
         "settings": [
-            (label_of((key,)), readable(value, (key,), names)) for key, value in settings.items()
+            (label_of((key,)), readable(value, (key,), links)) for key, value in settings.items()
         ],
     }
+
+
+def _resources_of(agent: Agent, config: AgentConfig) -> list[Resource]:
+    references = list(references_in(config))
+    ids = [reference.id for reference in references]
+    return [
+        resource
+        for kind in {reference.kind for reference in references}
+        for resource in kinds()[kind].in_project(agent.project).filter(pk__in=ids)
+    ]
+
+
+def _link_to(resource: Resource) -> str:
+    link = format_html('<a href="{}">{}</a>', resource.get_absolute_url(), resource)
+    archived = '{} <span class="badge warning">Archived</span>'
+    return format_html(archived, link) if resource.archived_at else link
 
 
 def _relatives(agent: Agent) -> dict[str, Any]:

@@ -70,6 +70,10 @@ def readable(value: Any, path: Path, names: Mapping[str, str]) -> SafeString:
         case list():
             items = ((readable(item, (*path, ""), names),) for item in value)
             return format_html_join("", '<span class="value-item">{}</span>', items)
+        case {"memoryStoreId": store, "mode": mode} if path[0] == "defaults":
+            return format_html("{} ({})", readable(store, path, names), mode)
+        case {"environmentId": None} if path == ("defaults",):
+            return readable(value | {"environmentId": "The base environment"}, path, names)
         case dict() if value:
             pairs = (
                 (label_of((*path, key)), readable(item, (*path, key), names))

@@ -36,7 +36,7 @@ def details(entry: Entry) -> str:
     return " · ".join(
         f"{to_snake(name).replace('_', ' ')}: {_in_words(value)}"
         for name, value in entry.details.items()
-        if value not in (None, "", [])
+        if value not in (None, "", [], entry.target_id)
     )
 
 

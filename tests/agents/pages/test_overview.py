@@ -28,6 +28,16 @@ def test_every_field_is_readable_and_resources_go_by_name(api, pages, project):
     assert '<code id="prompt">\n  indented</code>' in pages.get(agent).text
 
 
+def test_a_resource_is_a_link_and_says_when_it_was_archived(api, pages):
+    store = api.post("/memory-stores", {"name": "<b>Notes</b>"}, 201)
+    mount = {"memoryStoreId": store["id"], "memoryStoreName": "Notes", "mode": "read-only"}
+    agent = api.create_agent(defaults={"environmentId": None, "resources": [mount]})
+    api.delete(f"/memory-stores/{store['id']}")
+    assert f'{store["id"]}">&lt;b&gt;Notes' in pages.get(agent).text
+    assert "</b> Archived (read-only)" in pages.read(agent)
+    assert "Environment The base environment" in pages.read(agent)
+
+
 def test_each_tool_shows_the_permission_that_applies(api, pages):
     agent = api.create_agent(
         tools=["web_fetch", "browser_login"],
