@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -76,7 +76,7 @@ class Switch(forms.ChoiceField):
             choices=list(options.items()),
             widget=forms.RadioSelect,
         )
-        self.template_name = "agents/editor/switch.html"
+        self.template_name = "components/switch.html"
 
 
 # Numbers are text inputs: a browser sends nothing at all for a number input that it can't read.
@@ -95,12 +95,3 @@ def decimal_number(label: str, placeholder: str) -> forms.FloatField:
 
 def model_input(label: str, placeholder: str = "provider/model") -> Line:
     return Line(label, list="models", placeholder=placeholder, **CODE)
-
-
-def with_removed(known: Iterable[tuple[str, str]], used: Iterable[str]) -> list[tuple[str, str]]:
-    """Choices that go on showing an id after its resource is gone."""
-    names = dict(known)
-    return [
-        *names.items(),
-        *((id, f"{id} (removed)") for id in dict.fromkeys(used) if id not in names),
-    ]

@@ -10,8 +10,9 @@ from pydantic.alias_generators import to_camel
 
 from agents.config.definition import Snapshot
 from agents.models import Agent
-from agents.pages.editor.fields import Line, Text, Ticks, with_removed
-from agents.resources.catalog import choices
+from agents.pages.editor.fields import Line, Text, Ticks
+from agents.resources import catalog
+from console.text import storable
 
 # Where the error of each dotted path of a config is shown.
 Places = dict[str, forms.BoundField]
@@ -96,7 +97,7 @@ class Section(Part):
     def places(self) -> Places:
         return self.places_under("")
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[forms.Form]:
         yield self
 
     def check(self) -> None:
@@ -122,7 +123,11 @@ class Section(Part):
     def offer(self, name: str, kind: str) -> None:
         """Give a list of checkboxes the project's resources of this kind."""
         used = [*(self.initial.get(name) or ()), *(self[name].value() or ())]
-        self.fields[name].choices = with_removed(choices(self.project, kind), used)  # type: ignore[attr-defined]
+        live = dict(catalog.choices(self.project, kind))
+        gone = [id for id in map(storable, used) if id not in live]
+        names = catalog.names(self.project, gone) if gone else {}
+        options = live | {id: f"{names.get(id, id)} (archived)" for id in gone}
+        self.fields[name].choices = list(options.items())  # type: ignore[attr-defined]
 
 
 def counted(number: int, noun: str) -> str:
@@ -131,12 +136,3 @@ def counted(number: int, noun: str) -> str:
 
 def joined(*phrases: str) -> str:
     return ", ".join(filter(None, phrases))
-
-
-def breadth_of(part: Mapping[str, Any], key: str) -> str:
-    """A list that is absent is left open, and an empty one is a choice."""
-    return "open" if key not in part else "chosen" if part[key] else "none"
-
-
-def by_breadth(key: str, breadth: str | None, items: list[Any]) -> dict[str, list[Any]]:
-    return {"none": {key: []}, "chosen": {key: items}}.get(breadth or "open", {})

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
 from django_htmx.http import retarget, trigger_client_event
 
 from agents.models import Agent
@@ -26,6 +27,7 @@ MAX_CANDIDATES = 8
 
 
 @project_page(Permission.EDIT)
+@sensitive_post_parameters()
 def editor(request: HttpRequest, actor: Actor, agent_id: str | None = None) -> HttpResponse:
     agent = get_agent(actor.project, agent_id) if agent_id else Agent(project=actor.project)
     if request.method != "POST":

@@ -28,6 +28,7 @@ class DefaultsForm(forms.Form):
         prefix: str | None = None,
     ) -> None:
         super().__init__(data, prefix=prefix)
+        self.current = current
         mounts = {mount.memory_store_id: mount.mode for mount in current.resources}
         chosen = [current.environment_id] if current.environment_id else []
         self.fields["environment_id"] = forms.ChoiceField(
@@ -60,7 +61,14 @@ class DefaultsForm(forms.Form):
         return [self[id] for id in self.stores]
 
     def value(self) -> Defaults:
-        data = self.cleaned_data
+        return parse(Defaults, self.typed())
+
+    def typed(self) -> dict[str, Any]:
+        """As JSON, and unchecked. A store that was attached keeps the name that it was saved by."""
+        data = {field.name: field.value() for field in self}
+        names = self.stores | {
+            mount.memory_store_id: mount.memory_store_name for mount in self.current.resources
+        }
         value: dict[str, Any] = {}
         if environment := data["environment_id"]:
             value["environmentId"] = None if environment == "base" else environment
@@ -69,10 +77,10 @@ class DefaultsForm(forms.Form):
         if data["resources"]:
             value["resources"] = [
                 {"memoryStoreId": id, "memoryStoreName": name, "mode": data[id]}
-                for id, name in self.stores.items()
+                for id, name in names.items()
                 if data["resources"] == "chosen" and data[id]
             ]
-        return parse(Defaults, value)
+        return value
 
 
 def _how(current: Defaults, field: str, label: str, inherit: str) -> forms.ChoiceField:
@@ -81,6 +89,7 @@ def _how(current: Defaults, field: str, label: str, inherit: str) -> forms.Choic
         label=label,
         required=False,
         widget=forms.RadioSelect,
+        template_name="components/switch.html",
         choices=[("", inherit), ("none", "None"), ("chosen", "Choose")],
         initial=state if current.sent(field) else "",
     )

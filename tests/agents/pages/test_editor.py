@@ -16,8 +16,9 @@ def test_a_new_agent_takes_every_field_from_its_form(api, project, open_editor):
     helper = api.create_agent(name="Deep Research")
     vault = Vault.objects.create(project=project, name="Keys")
     editor = open_editor().fill(name=" Triage ", model="test/big", system="Be\r\nkind")
-    editor.fill(temperature="0.25", tools=["web_fetch"], environment="base", vaults="chosen")
-    editor.fill(vault_ids=[vault.id], memory="none", reach="chosen", allowed_hosts="a.com\r\nb.com")
+    editor.fill(temperature="0.25", tools=["web_fetch"], environment_id="base", vault_ids="chosen")
+    editor.fill(vaults=[vault.id], resources="none")
+    editor.fill(reach="chosen", allowed_hosts="a.com\r\nb.com")
     editor.fill({"permit:web_fetch": "always_ask"}, width="800", height="600", note="First")
     row = editor.press("metadata", "add metadata")
     editor.fill({f"{row}-name": "team", f"{row}-text": "care"})
@@ -144,13 +145,26 @@ def test_a_removed_row_leaves_the_config(api, open_editor):
     assert read(api, agent)["metadata"] == {"b": "2\r\n3"}
 
 
+def test_untouched_memory_stores_keep_their_order_and_saved_names(api, open_editor):
+    stores = [api.post("/memory-stores", {"name": name}, 201) for name in ("Zebra", "Apple")]
+    mounts = [
+        {"memoryStoreId": store["id"], "memoryStoreName": store["name"], "mode": "read-only"}
+        for store in stores
+    ]
+    agent = api.create_agent(defaults={"resources": mounts})
+    api.patch(f"/memory-stores/{stores[0]['id']}", {"name": "Renamed"})
+    api.delete(f"/memory-stores/{stores[1]['id']}")
+    open_editor(agent).fill(description="Edited").publish()
+    assert read(api, agent)["defaults"] == {"resources": mounts}
+
+
 def test_a_removed_resource_stays_shown_and_kept(api, project, open_editor):
     vault = Vault.objects.create(project=project, name="Keys")
     agent = api.create_agent(defaults={"vaultIds": [vault.id]})
     Vault.objects.update(archived_at=vault.created_at)
     editor = open_editor(agent)
-    assert f"{vault.id} (removed)" in editor.text
-    editor.fill(environment="base").publish()
+    assert "Keys (archived)" in editor.text
+    editor.fill(environment_id="base").publish()
     assert read(api, agent)["defaults"] == {"environmentId": None, "vaultIds": [vault.id]}
 
 
@@ -164,7 +178,7 @@ def test_a_removed_resource_stays_shown_and_kept(api, project, open_editor):
         ("temperature", "nan", "Enter a number"),
         ("top_p", "3", "less than or equal to 1"),
         ("skills", "skill_gone", "missing or was removed"),
-        ("environment", "env_gone", "missing or was removed"),
+        ("environment_id", "env_gone", "not one of the available choices"),
         ("servers-0-url", "ftp://a", "starts with https://"),
         ("servers-0-name", "a b", "without spaces"),
         ("roster-0-version", "9", "doesn't have"),

@@ -2,7 +2,7 @@ from typing import Any
 
 from agents.config.definition import Snapshot
 from agents.pages.editor.fields import CODE, Switch, Text, whole_number
-from agents.pages.editor.parts import Places, Section, breadth_of, by_breadth, counted, joined
+from agents.pages.editor.parts import Places, Section, counted, joined
 
 
 class Browser(Section):
@@ -15,15 +15,18 @@ class Browser(Section):
 
     def stored(self, base: Snapshot) -> dict[str, Any]:
         browser = base["browser"] or {}
+        hosts = browser.get("allowedHosts")
         return {
-            "reach": breadth_of(browser, "allowedHosts"),
-            "allowed_hosts": "\n".join(browser.get("allowedHosts", [])),
+            "reach": "open" if hosts is None else "chosen" if hosts else "none",
+            "allowed_hosts": "\n".join(hosts or []),
             **browser.get("viewport", {}),
         }
 
     def config(self) -> Snapshot:
         hosts = (self.value("allowed_hosts") or "").replace(",", " ").split()
-        browser: dict[str, Any] = by_breadth("allowedHosts", self.value("reach"), hosts)
+        browser: dict[str, Any] = {}
+        if (reach := self.value("reach")) in ("none", "chosen"):
+            browser["allowedHosts"] = hosts if reach == "chosen" else []
         if viewport := self.filled("width", "height"):
             browser["viewport"] = viewport
         return {"browser": browser or None}

@@ -3,7 +3,7 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from agents.config.definition import Snapshot
-from agents.pages.editor.fields import Ticks, with_removed
+from agents.pages.editor.fields import Ticks
 from agents.pages.editor.parts import Section, Source, counted, joined
 from agents.toolset import BUILT_IN_TOOLS
 from console.chromium import why_no_browser
@@ -31,7 +31,7 @@ class Tools(Section):
 
     @property
     def built_in(self) -> list[tuple[str, str]]:
-        return with_removed(BUILT_IN_TOOLS.items(), self.value("tools"))
+        return list(BUILT_IN_TOOLS.items())
 
     @property
     def browser_problem(self) -> str | None:
@@ -44,7 +44,7 @@ class Tools(Section):
     @property
     def serverless_names(self) -> list[str]:
         names = dict(self.fields["serverless_tools"].choices)  # type: ignore[attr-defined]
-        return [names[id] for id in self.value("serverless_tools")]
+        return [names.get(id, id) for id in self.value("serverless_tools")]
 
     @property
     def summary(self) -> str:
