@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
@@ -49,6 +50,7 @@ class Peers:
                 served = serve(app, host=HUB_ADDRESS, lifespan=lifespan, timeout_keep_alive=60)
                 self.urls[name] = stack.enter_context(served)
             yield
+            logging.getLogger("uvicorn.error").disabled = True  # It would list each hanging call.
 
     def _follow_plan(self, request: ModelRequest) -> Step:
         plan, done = _progress(request)
