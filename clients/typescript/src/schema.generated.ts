@@ -228,6 +228,9 @@ export type AutomationResponse = {
   /** Its last three ticks that ended all failed. */
   isFailing: boolean;
 };
+export type AutomationTickList = { data: AutomationTickResponse[]; nextCursor: string | null };
+export type AutomationTickResponse = { id: string; cause: "schedule" | "catch_up" | "manual"; dueAt: string | null; createdAt: string; result: AutomationTickResult; error: AgentExecutionError | null; sessionId: string | null; executionId: string | null };
+export type AutomationTickResult = "QUEUED" | "RUNNING" | "REQUIRES_ACTION" | "COMPLETED" | "FAILED" | "CANCELLED" | "SKIPPED_POLICY" | "SKIPPED_DUPLICATE" | "SKIPPED_MODEL" | "NOT_STARTED";
 export type AutomationUpdateRequest = {
   name?: string;
   /** Ignored, so that a response can be sent back. */
@@ -915,9 +918,6 @@ export type TestCallResponse = {
   failure: string | null;
   durationMs: number;
 };
-export type TickList = { data: TickResponse[]; nextCursor: string | null };
-export type TickResponse = { id: string; cause: "schedule" | "catch_up" | "manual"; dueAt: string | null; createdAt: string; result: TickResult; error: AgentExecutionError | null; sessionId: string | null; executionId: string | null };
-export type TickResult = "QUEUED" | "RUNNING" | "REQUIRES_ACTION" | "COMPLETED" | "FAILED" | "CANCELLED" | "SKIPPED_POLICY" | "SKIPPED_DUPLICATE" | "SKIPPED_MODEL" | "NOT_STARTED";
 export type ToolServerCreateRequest = {
   name: string;
   /** Ignored, so that a response can be sent back. */
@@ -1017,7 +1017,7 @@ export interface Routes {
   "GET /audit": { query?: { limit?: number; cursor?: string; actor?: string; action?: string; target?: string; since?: string | null; until?: string | null }; response: AuditEntryList };
   "GET /automations": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AutomationList };
   "GET /automations/{id}": { path: { id: string }; response: AutomationResponse };
-  "GET /automations/{id}/ticks": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: TickList };
+  "GET /automations/{id}/ticks": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AutomationTickList };
   "GET /channels": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ChannelList };
   "GET /channels/{id}": { path: { id: string }; response: ChannelResponse };
   "GET /channels/{id}/conversations": { path: { id: string }; query?: { limit?: number; cursor?: string; conversationKey?: string }; response: ChannelConversationList };
@@ -1100,7 +1100,7 @@ export interface Routes {
   "POST /automations": { body: AutomationCreateRequest; response: AutomationResponse };
   "POST /automations/{id}/pause": { path: { id: string }; response: AutomationResponse };
   "POST /automations/{id}/resume": { path: { id: string }; response: AutomationResponse };
-  "POST /automations/{id}/run": { path: { id: string }; response: TickResponse };
+  "POST /automations/{id}/run": { path: { id: string }; response: AutomationTickResponse };
   "POST /channels": { body: ChannelCreateRequest; response: ChannelCreateResponse };
   "POST /channels/{id}/messages": { path: { id: string }; body: ChannelMessageRequest; response: ChannelMessageResponse };
   "POST /channels/{id}/secret/rotate": { path: { id: string }; body?: ChannelRotationRequest | null; response: ChannelSecretResponse };
