@@ -28,19 +28,29 @@ def judge(journal: Journal, text: str) -> Verdict:
         return Verdict(correction=EMPTY)
     if (schema := journal.brief.output_schema) is None:
         return Verdict(text)
+    is_last_try = sum(prompt.startswith(MISMATCH) for prompt in prompts) >= SCHEMA_RETRIES
     try:
         output = journal.masker.mask(storable(parse_json_reply(text)))
     except ValueError as error:
-        mistakes, fault = [f"It isn't JSON: {error}"], "wasn't JSON"
-    else:
-        if not (mistakes := mismatches(schema, output)):
-            return Verdict(output)
-        fault = f"broke {', '.join(broken_rules(schema, output)) or 'the schema'}"
-    listed = capped("\n".join(mistakes))
-    if sum(prompt.startswith(MISMATCH) for prompt in prompts) >= SCHEMA_RETRIES:
-        message = (
-            "The reply didn't match the output schema. "
-            f"The model had {SCHEMA_RETRIES + 1} tries, and the last {fault}."
-        )
-        raise Stop("execution.invalid_output", message, listed)
-    return Verdict(correction=f"{MISMATCH}\n{listed}\nAnswer again, with the corrected JSON alone.")
+        if is_last_try:
+            raise _given_up("wasn't JSON", str(error)) from None
+        return _corrected(f"It isn't JSON: {error}")
+    if not (mistakes := capped("\n".join(mismatches(schema, output)))):
+        return Verdict(output)
+    if is_last_try:
+        rules = ", ".join(broken_rules(schema, output)) or "the schema"
+        raise _given_up(f"broke {rules}", mistakes)
+    return _corrected(mistakes)
+
+
+def _corrected(mistakes: str) -> Verdict:
+    request = "Answer again, with the corrected JSON alone."
+    return Verdict(correction=f"{MISMATCH}\n{mistakes}\n{request}")
+
+
+def _given_up(fault: str, mistakes: str) -> Stop:
+    message = (
+        "The reply didn't match the output schema. "
+        f"The model had {SCHEMA_RETRIES + 1} tries, and the last {fault}."
+    )
+    return Stop("execution.invalid_output", message, mistakes)

@@ -78,13 +78,18 @@ def archive(*, actor: Actor, session_id: str) -> Session:
 
 @transaction.atomic
 def redact(*, actor: Actor, session_id: str) -> Session:
+    """With its subagents' sessions, which hold nothing but what it delegated."""
     session = lock_session(actor, session_id)
     if session.redacted_at is None:
-        if session.archived_at is None:
-            _close(actor, session)
+        below = Session.objects.filter(turns__parent__in=with_descendants(session.turns.all()))
+        family = [session, *below.filter(redacted_at=None)]
+        for each in family:
+            if each.archived_at is None:
+                _close(actor, each)
         count = erase_content(session.turns.all())
-        session.redacted_at = timezone.now()
-        session.save(update_fields=["redacted_at"])
+        Session.objects.filter(id__in=[each.id for each in family]).update(
+            redacted_at=timezone.now()
+        )
         record(actor, "session.redacted", session, executions=count)
     return get_session(actor, session_id)
 

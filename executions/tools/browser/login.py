@@ -56,6 +56,6 @@ def _require_origin(page: Page, origin: str) -> None:
     if here != origin:
         raise Failure(
             "browser.wrong_origin",
-            f"The page led from {origin} to {here}, so the password wasn't entered. "
-            "A login is used only on its own origin.",
+            "A login is used only on its own origin, so the password wasn't entered.",
+            f"The page led from {origin} to {here}.",
         )

@@ -129,7 +129,8 @@ class Visit:
         url = str(parse_url(self.call.arguments["url"]))
         origin = short_origin(url)
         if not (login := await self._login_for(origin)):
-            raise Failure("browser.no_login", f"No vault of this session has a login for {origin}.")
+            message = "No vault of this session has a login for this origin."
+            raise Failure("browser.no_login", message, f"It is {origin}.")
         if self.tab.page.url != url:
             await self.open()
         if origin not in self.tab.state.logins:

@@ -39,6 +39,9 @@ def test_a_foreground_answer_is_the_result_from_the_pinned_version(api, model):
     [child] = children(api, chat)
     refusal = api.refused("POST", f"/sessions/{child['id']}/messages", {"text": "x"})
     assert refusal["code"] == "session.delegated"
+    api.post(f"{chat.path}/redact")
+    [child] = children(api, chat)
+    assert (child["status"], bool(child["redactedAt"])) == ("archived", True)
 
 
 def test_a_background_answer_arrives_before_the_turn_ends(api, model, jobs):
