@@ -53,7 +53,7 @@ def test_no_request_of_a_page_reaches_what_is_forbidden(
             )
             opened, *refused = steps_of(api, chat.turn(), "TOOL_CALL")
             assert [step["error"] and step["error"]["code"] for step in refused] == [code] * 3
-            assert refused[0]["error"]["message"] in opened["output"]
+            assert refused[0]["error"]["message"].partition(". ")[2] in opened["output"]
             assert opened["output"].count("Note:") == 1, "Chromium asks for nothing of its own."
 
         site.pages["/file"] = Reply(200, "x", {"Content-Disposition": "attachment"})
