@@ -1,6 +1,6 @@
 """The pydantic bases of everything that enters or leaves as camelCase JSON."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
@@ -8,12 +8,15 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from console.errors import Invalid
+from console.field_names import fields_at
 from console.text import require_storable
 
 MAX_PROBLEMS = 50
+IGNORED = "Ignored, so that a response can be sent back."
+NO_SUCH_FIELD = "There is no such field."
 PLAIN_WORDS = {
     "missing": "This field is required.",
-    "extra_forbidden": "There is no such field.",
+    "extra_forbidden": NO_SUCH_FIELD,
     "model_type": "Input should be an object.",
     "model_attributes_type": "Input should be an object.",
     "dict_type": "Input should be an object.",
@@ -103,7 +106,18 @@ def parse(shape: type[M], data: Any) -> M:
     try:
         return shape.model_validate(data)
     except ValidationError as error:
-        raise invalid(error.errors()) from None
+        raise invalid(errors_of(error, shape)) from None
+
+
+def errors_of(failure: ValidationError, shape: type[BaseModel]) -> Iterator[Mapping[str, Any]]:
+    """The first unknown field is answered with those that could stand in its place."""
+    names: list[str] = []
+    for error in failure.errors():
+        if error["type"] == "extra_forbidden" and not names:
+            fields = fields_at(shape, error["loc"][:-1])
+            if names := [name for name, field in fields.items() if field.description != IGNORED]:
+                error |= {"type": "", "msg": f"{NO_SUCH_FIELD} There are: {', '.join(names)}."}
+        yield error
 
 
 def invalid(errors: Iterable[Mapping[str, Any]]) -> Invalid:

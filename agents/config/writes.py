@@ -6,11 +6,11 @@ from pydantic import Field, model_validator
 
 from agents.config.definition import AgentConfig, Servers, Snapshot
 from agents.config.parts import McpServer, ModelId
-from console.shapes import Name, Number, Shape, omitted, parse
+from console.shapes import IGNORED, Name, Number, Shape, omitted, parse
 from console.urls_text import HeaderName, Headers
 
 Note = Annotated[str, Field(max_length=2048, description="Why. Kept in the agent's history.")]
-ReadOnly = Annotated[Any, Field(description="Ignored, so that a response can be sent back.")]
+ReadOnly = Annotated[Any, Field(description=IGNORED)]
 
 
 class McpServerInput(McpServer):

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from agents.files import yaml_text
@@ -13,6 +12,7 @@ from agents.files.problems import MAX_PROBLEMS, InvalidFiles, Problem, unreadabl
 from agents.files.shapes import AgentFile
 from agents.files.yaml_text import Document, Path
 from console.errors import Invalid, Unprocessable
+from console.field_names import fields_at
 from console.shapes import invalid
 from console.text import require_storable
 
@@ -103,22 +103,8 @@ def _wrong_type(error: ErrorDetails, as_typed: str | None) -> str | None:
 
 
 def _nearest_field(path: Path) -> str | None:
-    shape: type[BaseModel] | None = AgentFile
-    for part in path[:-1]:
-        if shape and not part.isdecimal():
-            shape = _shape_in(_fields_of(shape)[part])
-    fields = list(_fields_of(shape)) if shape else []
+    fields = fields_at(AgentFile, path[:-1])
     spellings = {name.lower(): name for name in fields}
     spellings |= {other.lower(): name for other, name in OTHER_NAMES.items() if name in fields}
     matches = get_close_matches(path[-1][:64].lower(), spellings, n=1, cutoff=0.7)
     return spellings[matches[0]] if matches else None
-
-
-def _fields_of(shape: type[BaseModel]) -> dict[str, Any]:
-    return {field.alias or name: field.annotation for name, field in shape.model_fields.items()}
-
-
-def _shape_in(annotation: Any) -> type[BaseModel] | None:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_shape_in, get_args(annotation))), None)

@@ -17,7 +17,7 @@ from console.api import openapi
 from console.api.bodies import ExactRenderer, StorableParser
 from console.api.envelope import answer_exception, error_response
 from console.errors import NotFound
-from console.shapes import invalid
+from console.shapes import errors_of, invalid
 
 
 class Api(NinjaAPI):
@@ -32,7 +32,7 @@ class Api(NinjaAPI):
             {**error, "loc": error["loc"][1:] or (error["loc"] if source != "body" else ())}
             for context in error_contexts
             for source in [context.model.__ninja_param_source__]
-            for error in context.pydantic_validation_error.errors()
+            for error in errors_of(context.pydantic_validation_error, context.model)
         )
 
     def get_openapi_operation_id(self, operation: Operation) -> str:
