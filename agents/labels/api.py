@@ -8,7 +8,7 @@ from agents.labels.actions import decisions, moves
 from agents.labels.models import Label, LabelMove, LabelRequest
 from agents.labels.queries import LabelRequestQuery
 from agents.labels.responses import LabelMoveResponse, LabelRequestResponse, LabelResponse
-from agents.labels.writes import LabelChangeRequest, LabelMoveRequest
+from agents.labels.writes import LabelChangeRequest, LabelDeleteRequest, LabelMoveRequest
 from agents.queries import get_agent
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
@@ -50,11 +50,13 @@ def delete_label(
     request: ApiRequest,
     agent_id: str,
     label: str,
-    body: LabelChangeRequest | None = None,
+    body: LabelDeleteRequest | None = None,
     expected: Annotated[int | None, Query(alias="expectedVersion")] = None,
 ) -> Label:
     """Answers the label as it was. Only owners delete a protected one."""
-    write = body or LabelChangeRequest()
+    write = body or LabelDeleteRequest()
+    if expected is None:
+        expected = write.expected_version or write.version
     if expected is not None:
         write.expected_version = expected
     return moves.delete_label(actor=request.auth, agent_id=agent_id, name=label, write=write)

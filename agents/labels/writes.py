@@ -21,3 +21,7 @@ class LabelChangeRequest(Shape):
 
 class LabelMoveRequest(LabelChangeRequest):
     version: Number
+
+
+class LabelDeleteRequest(LabelChangeRequest):
+    version: Number | None = Field(default=None, description="A lock, like `expectedVersion`.")

@@ -17,11 +17,13 @@ from executions.triggers.actions import acting_as, assign_target, open_session
 
 @transaction.atomic
 def create(*, actor: Actor, write: AutomationCreateRequest) -> Automation:
-    return _write(actor, Automation(project=actor.project), write, active=True)
+    return _write(actor, Automation(project=actor.project), write, active=write.status != "paused")
 
 
 @transaction.atomic
 def update(*, actor: Actor, id: str, write: AutomationUpdateRequest) -> Automation:
+    if write.status:
+        set_paused(actor=actor, id=id, paused=write.status == "paused")
     automation = lock_for_edit(Automation, actor, id)
     return _write(actor, automation, write, active=automation.status == "active")
 

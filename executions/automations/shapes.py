@@ -31,8 +31,8 @@ class AutomationUpdateRequest(TriggerRequest):
     cron: Cron | None = omitted()
     time_zone: TimeZone | None = omitted(description="UTC, if it was never given.")
     message: MessageText | None = omitted()
+    status: Literal["active", "paused"] | None = omitted(description="Pauses or resumes it.")
 
-    status: ReadOnly = None
     next_times: ReadOnly = None
     is_failing: ReadOnly = None
 

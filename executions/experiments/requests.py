@@ -21,7 +21,9 @@ MAX_CHECK_LENGTH = 10_000
 
 class ExperimentCheck(Shape):
     type: Literal["equals", "contains", "regex", "json_schema", "tool_called", "model_verdict"]
-    value: Annotated[Any, Field(description="An object for `json_schema`, and otherwise text.")]
+    value: Annotated[
+        Any, Field(description="Text; a schema for `json_schema`; any JSON for `equals`.")
+    ]
 
     @field_validator("value")
     @classmethod
@@ -29,6 +31,8 @@ class ExperimentCheck(Shape):
         type = info.data.get("type")
         if len(as_text(value)) > MAX_CHECK_LENGTH:
             raise ValueError(f"Keep a check within {MAX_CHECK_LENGTH:,} characters.")
+        if type == "equals" and value is not None:
+            value = as_text(value)
         if type == "json_schema":
             problem = schema_problem(value)
         elif isinstance(value, str):

@@ -34,7 +34,7 @@ def update_serverless_tool(
     return actions.update(actor=request.auth, id=id, write=body)
 
 
-@router.post(f"{PATH}/{{id}}/secret", auth=EDIT, response=SigningSecretResponse)
+@router.post(f"{PATH}/{{id}}/secret/rotate", auth=EDIT, response=SigningSecretResponse)
 def rotate_serverless_tool_secret(request: ApiRequest, id: str) -> SigningSecretResponse:
     """For a day, calls carry the old secret's signature too."""
     return SigningSecretResponse(secret=actions.rotate_secret(actor=request.auth, id=id))

@@ -5,7 +5,7 @@ from agents.resources.api import EDIT, READ, add_common_routes
 from agents.resources.knowledge import actions
 from agents.resources.knowledge.models import Document, KnowledgeBase
 from agents.resources.knowledge.queries import DocumentQuery, get_document, list_documents
-from agents.resources.knowledge.reading import read_files, source_of
+from agents.resources.knowledge.reading import read_files, read_text
 from agents.resources.knowledge.search import search
 from agents.resources.knowledge.shapes import (
     DocumentRequest,
@@ -73,7 +73,7 @@ def add_knowledge_documents(request: ApiRequest, id: str) -> DocumentResponse | 
         documents = actions.put_documents(actor=request.auth, id=id, sources=sources)
         return UploadResponse.model_validate({"data": documents})
     body = parse(DocumentRequest, parse_json(request.body))
-    sources = [source_of(body.name, body.text)]
+    sources = [read_text(body.name, body.text)]
     [document] = actions.put_documents(actor=request.auth, id=id, sources=sources)
     return DocumentResponse.model_validate(document)
 

@@ -12,7 +12,7 @@ from agents.resources.actions import require_live
 from agents.resources.knowledge import actions
 from agents.resources.knowledge.models import KnowledgeBase, Passage
 from agents.resources.knowledge.queries import DocumentQuery, get_document, list_documents
-from agents.resources.knowledge.reading import FORMATS, read_files, source_of
+from agents.resources.knowledge.reading import FORMATS, read_files, read_text
 from agents.resources.knowledge.search import ASKING_WORDS, search
 from agents.resources.knowledge.shapes import (
     DocumentRequest,
@@ -125,7 +125,7 @@ def add_text(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 
     def write() -> KnowledgeBase:
         body = parse(DocumentRequest, form.cleaned_data)
-        actions.put_documents(actor=actor, id=id, sources=[source_of(body.name, body.text)])
+        actions.put_documents(actor=actor, id=id, sources=[read_text(body.name, body.text)])
         return base
 
     return form_page(request, actor, base, form, write, heading="Add text")

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from django.core.files import File
+from django.core.files.base import ContentFile, File
 
 from agents.resources.knowledge import chunking, converter, limits
 from agents.resources.knowledge.converter import Unreadable
@@ -60,6 +60,14 @@ def source_of(name: str, text: str, format: Format = Format.MARKDOWN) -> Source:
     if not text.strip():
         raise refusal(name, "has no text.")
     return Source(name, format, text)
+
+
+def read_text(name: str, text: str) -> Source:
+    """Markdown, unless it is named as a web page."""
+    if FORMATS.get(PurePath(name).suffix.lower()) == Format.HTML:
+        # The BOM overrules any encoding that the page declares.
+        return read_files([ContentFile(text.removeprefix("\ufeff").encode("utf-8-sig"), name)])[0]
+    return source_of(name, text)
 
 
 def read_files(files: Sequence["File[Any]"]) -> list[Source]:

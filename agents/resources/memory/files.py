@@ -57,9 +57,12 @@ def _require_seen(file: MemoryFile | None, revision: int | None) -> None:
     if file is None:
         message = "This file was deleted after you read it."
     elif revision is None:
-        message = f"{file.author_name} has written a file at this path. Read it first."
+        message = (
+            f"{file.author_name} has written a file at this path. "
+            "To replace or delete it, read it and send its revision."
+        )
     else:
-        message = f"{file.author_name} changed this file after you read it. Read it again."
+        message = f"{file.author_name} changed this file after you read it."
     raise Conflict("memory_file.revision_conflict", message, currentRevision=current)
 
 

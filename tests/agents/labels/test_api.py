@@ -50,6 +50,7 @@ def test_a_stale_expectation_changes_nothing(api, url, label):
         api.refused("PUT", label, {"version": 3, "expectedVersion": None}),
         api.refused("POST", f"{label}/rollback", {"expectedVersion": 1}),
         api.refused("DELETE", label, {"expectedVersion": 1}),
+        api.refused("DELETE", label, {"version": 1}),
         api.refused("DELETE", label, expectedVersion=1),
     ]:
         assert (error["status"], error["code"]) == (409, "agent.label_conflict")

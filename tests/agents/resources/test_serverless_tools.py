@@ -33,7 +33,7 @@ def send(api, path, expect=200, **arguments):
 def test_the_secret_is_shown_once_and_signs_calls_until_a_day_after_its_rotation(api, function):
     tool, path = create(api, function.url)
     assert send(api, path)["body"] == '{"price": 12}'
-    rotated = api.post(f"{path}/secret")["secret"]
+    rotated = api.post(f"{path}/secret/rotate")["secret"]
     send(api, path)
 
     signed = [

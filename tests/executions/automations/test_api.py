@@ -114,3 +114,12 @@ def test_the_history_says_why_a_tick_failed_and_three_in_a_row_are_flagged(
         ("COMPLETED", None),
     ]
     assert api.get(f"/sessions/{ticks[0]['sessionId']}/messages")["data"][0]["text"] == "Sum up"
+
+
+def test_a_status_that_is_sent_takes_effect(api, automate):
+    path = automate(status="paused")
+    assert api.get(path)["nextTimes"] == []
+    assert len(api.patch(path, {"status": "active"})["nextTimes"]) == 3
+    api.refused("PATCH", path, {"status": "paused", "version": 9})
+    assert api.get(path)["status"] == "active"
+    assert api.patch(path, {"status": "paused", "cron": "@daily"})["nextTimes"] == []

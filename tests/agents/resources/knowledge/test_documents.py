@@ -115,3 +115,8 @@ def test_documents_belong_to_one_live_knowledge_base(api, base, new_base):
 )
 def test_a_bad_body_is_refused(api, base, body, status):
     assert api.refused("POST", f"{base.path}/documents", body)["status"] == status
+
+
+def test_text_that_is_named_as_a_web_page_is_read_as_one(base):
+    page = '<meta charset="iso-8859-1"><script>track()</script><h1>Preços</h1><p>Ten.</p>'
+    assert base.text_of(base.add("prices.html", page)).split() == ["#", "Preços", "Ten."]
