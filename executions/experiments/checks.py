@@ -1,5 +1,6 @@
 """The checks that need no model. No database; but they may take seconds, so no event loop."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from console.patterns import compile_pattern
 from console.schemas import CHECK_SECONDS, parse_json_reply, strict_mismatches
 from executions.content import as_text
+
+# Spreadsheets and models both put these in place of the plain ones, unasked.
+TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014", "''\"\"----")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,11 @@ def run_check(check: dict[str, Any], answer: Answer) -> Finding:
 
 
 def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n").strip()
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
+
+
+def _loose(text: str) -> str:
+    return " ".join(_plain(text).casefold().translate(TYPOGRAPHY).split())
 
 
 def _equals(expected: str, answer: Answer) -> Finding:
@@ -50,7 +58,7 @@ def _equals(expected: str, answer: Answer) -> Finding:
 
 
 def _contains(part: str, answer: Answer) -> Finding:
-    return Finding(_plain(part).casefold() in answer.text.casefold())
+    return Finding(_loose(part) in _loose(answer.text))
 
 
 def _matches(pattern: str, answer: Answer) -> Finding:

@@ -9,6 +9,7 @@ from bs4 import UnicodeDammit
 from django.core.files import File
 
 from console.errors import Unprocessable
+from console.text import unfenced
 from executions.experiments.case_files.lines import json_records
 from executions.experiments.case_files.records import (
     Unreadable,
@@ -20,7 +21,6 @@ from executions.experiments.requests import MAX_CASES, ExperimentCaseRequest
 
 MAX_MEGABYTES = 5
 MAX_PROBLEMS = 10
-FENCED = re.compile(r"\A```\w*+(.*)```\Z", re.DOTALL)  # As copied from a chat with a model.
 JSON_START = re.compile(r"\s*+(\[\s*+)?\{")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -45,7 +45,7 @@ def _read(file: "File[Any]") -> CaseFile:
     if (data := file.read()).startswith(WORKBOOKS):
         raise Unreadable("This is a workbook. Save the sheet as “CSV UTF-8”.")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = FENCED.sub(r"\1", (decoded.unicode_markup or "").rstrip(" \r\n"))
+    text = unfenced(decoded.unicode_markup or "")
     is_json = (file.name or "").lower().endswith(("json", "jsonl")) or JSON_START.match(text)
     records = list(islice((json_records if is_json else csv_records)(text), MAX_CASES + 1))
     if not records:

@@ -1,8 +1,10 @@
 import pytest
 
 from console.patterns import pattern_problem
+from console.shapes import parse
 from executions.experiments import checks
 from executions.experiments.checks import Answer, run_check
+from executions.experiments.requests import ExperimentCheck
 from tests.executions.experiments.trials import check
 
 HAS_ID = {"type": "object", "required": ["id"]}
@@ -16,6 +18,8 @@ HAS_ID = {"type": "object", "required": ["id"]}
         ("equals", '{"a": 1, "b": 2}', '```json\n{"b":2.0,"a":1}\n```', True),
         ("equals", "1", "true", False),
         ("contains", "STRASSE", "Die Straße", True),
+        ("contains", "can't wait 2-3 days", "I can\u2019t wait\n2\u20133\u202fdays", True),
+        ("equals", "Cafe\u0301", "Café", True),
         ("contains", "a.c", "abc", False),
         ("regex", r"\d{4}$", "Order 1042\n", True),
         ("regex", "order", "Order", False),
@@ -51,3 +55,8 @@ def test_an_expression_too_large_to_compile_is_refused(pattern):
 )
 def test_an_ordinary_expression_is_not(pattern):
     assert pattern_problem(pattern) is None
+
+
+def test_equals_takes_json_as_it_is():
+    saved = parse(ExperimentCheck, check("equals", {"id": 1})).model_dump()
+    assert run_check(saved, Answer('{"id":1}')).passed
