@@ -1,11 +1,12 @@
 from typing import Literal
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import Field
 
 from agents.models import Agent, AgentVersion, Origin
 from console.access.models import Project
 from console.errors import NotFound
+from console.pages.choices import told_apart
 from console.paging import ListQuery
 from console.statements import Lookup
 from console.text import fold
@@ -44,6 +45,12 @@ def copies_of(agent: Agent) -> QuerySet[Agent]:
 def coordinators_of(agent: Agent) -> QuerySet[Agent]:
     """The agents whose current roster has this one."""
     return agent.project.agents.filter(uses__contains=[agent.id])
+
+
+def agent_choices(project: Project, *, also: str | None = None) -> list[tuple[str, str]]:
+    """The active agents, and `also` that one even if it is archived."""
+    offered = project.agents.filter(Q(archived_at=None) | Q(id=also))
+    return told_apart(offered.order_by("folded_name", "id").values_list("id", "name"))
 
 
 def get_agent(project: Project, agent_id: str) -> Agent:

@@ -1,6 +1,5 @@
 """Resources of any kind, for pickers and for showing ids by name."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
@@ -8,6 +7,7 @@ from django.apps import apps
 
 from agents.resources.base import Resource
 from console.access.models import Project
+from console.pages.choices import told_apart
 
 
 @cache
@@ -16,13 +16,9 @@ def kinds() -> dict[str, type[Resource]]:
 
 
 def choices(project: Project, kind: str) -> list[tuple[str, str]]:
-    """The id and name of each live resource of a kind. Namesakes show the end of their id."""
-    if kind not in kinds():
-        return []
+    """The id and name of each live resource of a kind."""
     live = kinds()[kind].live(project)
-    found = list(live.order_by("folded_name", "pk").values_list("pk", "name"))
-    counts = Counter(name for _, name in found)
-    return [(id, f"{name} (…{id[-6:]})" if counts[name] > 1 else name) for id, name in found]
+    return told_apart(live.order_by("folded_name", "pk").values_list("pk", "name"))
 
 
 def names(project: Project, ids: Iterable[str]) -> dict[str, str]:

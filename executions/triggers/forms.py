@@ -1,11 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q
 from django.http import QueryDict
 from django.urls import reverse
 
 from agents.models import Agent
+from agents.queries import agent_choices
+from console.pages.choices import LongSelect
 from executions.triggers.base import Trigger
 
 MAX_VERSIONS = 100
@@ -17,7 +18,7 @@ class TriggerForm(forms.Form):
     """In `runs`, `3` is a version and `@production` a label, whose name may be a number too."""
 
     name = forms.CharField(max_length=256)
-    agent = forms.ChoiceField()
+    agent = forms.ChoiceField(widget=LongSelect)
     runs = forms.RegexField(
         r"^(@.+|[0-9]{1,9})$",
         label="Version",
@@ -29,8 +30,7 @@ class TriggerForm(forms.Form):
     def __init__(self, data: QueryDict | None, trigger: Trigger) -> None:
         runs = f"@{trigger.label}" if trigger.label else str(trigger.version or "")
         super().__init__(data, initial=vars(trigger) | {"agent": trigger.agent_id, "runs": runs})
-        offered = trigger.project.agents.filter(Q(archived_at=None) | Q(id=trigger.agent_id))
-        names = offered.order_by("folded_name").values_list("id", "name")
+        names = agent_choices(trigger.project, also=trigger.agent_id)
         self.fields["agent"].choices = [("", "Choose an agent…"), *names]  # type: ignore[attr-defined]
         self.fields["agent"].widget.attrs |= {
             "hx-get": reverse("triggers:versions", args=[trigger.project_id]),
@@ -38,7 +38,9 @@ class TriggerForm(forms.Form):
             "hx-swap": "innerHTML",
             "hx-sync": "this:replace",
         }
-        agent = offered.filter(id=str(self["agent"].value()).replace("\0", "")).first()
+        agent = trigger.project.agents.filter(
+            id=str(self["agent"].value()).replace("\0", "")
+        ).first()
         self.fields["runs"].widget.choices = version_choices(agent, self["runs"].value() or "")
 
     def body(self) -> dict[str, Any]:

@@ -5,9 +5,11 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from agents.queries import agent_choices
 from agents.resources.fields import Row, RowsField
 from console.access.models import Project
 from console.errors import Invalid
+from console.pages.choices import LongSelect
 from console.schemas import parse_json_reply
 from console.shapes import Shape, parse
 from executions.experiments.case_files.reading import MAX_MEGABYTES
@@ -74,10 +76,11 @@ def check_rows(checks: list[Row]) -> list[Row]:
 
 class VariantsField(RowsField):
     def __init__(self, project: Project, **options: Any) -> None:
-        agents = project.agents.filter(archived_at=None).order_by("folded_name")
         columns = {
             "agent": forms.ChoiceField(
-                label="Agent", choices=[("", "Choose an agent"), *agents.values_list("id", "name")]
+                label="Agent",
+                choices=[("", "Choose an agent"), *agent_choices(project)],
+                widget=LongSelect,
             ),
             "version": forms.CharField(
                 label="Version or label",

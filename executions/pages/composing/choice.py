@@ -8,7 +8,9 @@ from django import forms
 from django.http import QueryDict
 
 from agents.pages.editor.fields import CODE, Line, Switch, whole_number
+from agents.queries import agent_choices
 from console.access.models import Project
+from console.pages.choices import LongSelect
 from executions.pages.composing.definition import OUTPUT_FIELDS, DefinitionForm
 
 AGENT_FIELDS = {"agent_id", "version", "label"}
@@ -22,8 +24,7 @@ class Catalog:
 
     @cached_property
     def agents(self) -> list[tuple[str, str]]:
-        active = self.project.agents.filter(archived_at=None)
-        return list(active.order_by("folded_name").values_list("id", "name"))
+        return agent_choices(self.project)
 
     @cached_property
     def profiles(self) -> list[tuple[str, str]]:
@@ -66,4 +67,4 @@ class ChoiceForm(DefinitionForm):
 
 
 def _one_of(label: str, choices: list[tuple[str, str]]) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", "Choose…"), *choices])
+    return forms.ChoiceField(label=label, choices=[("", "Choose…"), *choices], widget=LongSelect)

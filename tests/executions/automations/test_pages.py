@@ -67,3 +67,10 @@ def test_from_typing_a_schedule_to_a_finished_tick(worker, new_page, api, projec
     assert_accessible(page)
     [saved] = api.get("/automations")["data"]
     assert (saved["label"], saved["timeZone"]) == ("production", "America/Lima")
+
+
+def test_namesakes_can_be_told_apart_in_the_form(api, automate, signed_in):
+    first, second = (api.create_agent(name="<Twin>")["id"] for _ in range(2))
+    page = signed_in("editor").get(f"/p/{api.project.id}{automate(agentId=second)}/edit").text
+    assert f'<option value="{first}">&lt;Twin&gt; (…{first[-6:]})</option>' in page
+    assert f'<option value="{second}" selected>&lt;Twin&gt; (…{second[-6:]})</option>' in page
