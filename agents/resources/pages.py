@@ -20,8 +20,7 @@ from agents.resources.stale_forms import refuse_if_stale, stored_digests
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.errors import GreenroomError
-from console.pages.forms import show_errors
+from console.pages.forms import refusals_on
 from console.pages.rendering import render_page
 from console.pages.search import HITS_PER_FINDER, Hit
 from console.text import fold
@@ -77,14 +76,8 @@ def form_page(
     """Call `write` once the form is valid. For a create, `resource` is an unsaved one."""
     refuse_if_stale(form)
     if form.is_valid():
-        try:
+        with refusals_on(form, aliases):
             saved = write()
-        except GreenroomError as error:
-            if (field := error.context.get("field")) in form.fields:
-                form.add_error(field, error.message)
-            else:
-                show_errors(form, error, aliases)
-        else:
             messages.success(request, f"Saved “{saved}”.")
             return redirect(saved)
     context |= {"form": form, "resource": None if resource._state.adding else resource}

@@ -25,7 +25,8 @@ def show_errors(
     form: BaseForm, error: GreenroomError, aliases: Mapping[str, str] | None = None
 ) -> None:
     if not isinstance(error, Unprocessable):
-        form.add_error(None, error.message)
+        field = error.context.get("field")
+        form.add_error(field if field in form.fields else None, error.message)
         return
     for problem in error.problems:
         field, rest = _nearest_field(form, problem["path"], aliases or {})

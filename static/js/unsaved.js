@@ -11,4 +11,7 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (redirect && !redirect.includes("?next=")) unsaved = false;
 });
 
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  // A new secret takes the form's place, with no redirect to tell that it is saved.
+  if (unsaved && !document.querySelector("#resource-form[data-saved]")) event.preventDefault();
+});

@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from pydantic.alias_generators import to_camel
 
 from console.schemas import parse_json_reply
 
@@ -51,6 +52,9 @@ class ServerlessToolForm(forms.Form):
         help_text="Every member can read it. Check the signature instead of putting a token here.",
     )
     input_schema = JsonObjectField(rows=14, help_text="A JSON Schema of its arguments.")
+
+    def body(self) -> dict[str, Any]:
+        return {to_camel(name): value for name, value in self.cleaned_data.items()}
 
 
 class TestCallForm(forms.Form):

@@ -1,6 +1,5 @@
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
-from pydantic.alias_generators import to_camel
 
 from agents.resources.actions import require_live
 from agents.resources.functions import actions
@@ -18,7 +17,7 @@ from agents.resources.functions.shapes import (
     ServerlessToolUpdateRequest,
     TestCallRequest,
 )
-from agents.resources.pages import common_urls, form_page, render_detail
+from agents.resources.pages import about_kind, common_urls, form_page, render_detail
 from agents.resources.queries import get_resource
 from console.access.actor import Actor
 from console.access.guards import project_page
@@ -32,18 +31,14 @@ from console.signing_secrets import in_use
 @project_page(Permission.EDIT)
 def new(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = ServerlessToolForm(posted(request), initial={"input_schema": as_text(EXAMPLE_SCHEMA)})
-    shown_once: dict[str, object] = {}
-
-    def write() -> ServerlessTool:
-        data = {to_camel(name): value for name, value in form.cleaned_data.items()}
-        tool, secret = actions.create(actor=actor, write=parse(ServerlessToolCreateRequest, data))
-        shown_once.update(tool=tool, secret=secret)
-        return tool
-
-    response = form_page(request, actor, ServerlessTool(), form, write)
-    if shown_once:
-        return render_page(request, "resources/functions/created.html", shown_once)
-    return response
+    if form.is_valid():
+        with refusals_on(form):
+            write = parse(ServerlessToolCreateRequest, form.body())
+            tool, secret = actions.create(actor=actor, write=write)
+            context = {"tool": tool, "secret": secret}
+            return render_page(request, "resources/functions/created.html", context)
+    about = about_kind(ServerlessTool, actor)
+    return render_page(request, "resources/form.html", about | {"form": form})
 
 
 @project_page(Permission.EDIT)
@@ -54,7 +49,7 @@ def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     form = ServerlessToolForm(posted(request), initial=initial)
 
     def write() -> ServerlessTool:
-        data = {to_camel(name): value for name, value in form.cleaned_data.items()}
+        data = form.body()
         if data["description"].splitlines() == tool.description.strip().splitlines():
             del data["description"]  # Untouched, but for the browser's line ends.
         return actions.update(actor=actor, id=id, write=parse(ServerlessToolUpdateRequest, data))

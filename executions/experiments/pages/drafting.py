@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 from agents.queries import get_agent
 from agents.resources.fields import Row
 from agents.resources.providers.lookup import model_suggestions
+from agents.resources.stale_forms import refuse_if_stale, stored_digests
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
@@ -66,13 +67,18 @@ def edit_experiment(request: HttpRequest, actor: Actor, experiment_id: str) -> H
         "judge_model": experiment.judge_model,
     }
     form = forms.ExperimentForm(actor.project, posted(request), initial=initial)
+    refuse_if_stale(form)
     if form.is_valid():
         with refusals_on(form, VARIANT_PATHS):
             write = parse(ExperimentUpdateRequest, form.as_request())
             drafts.update(actor=actor, experiment_id=experiment.id, write=write)
             return to_experiment(actor, experiment.id)
-    suggestions = model_suggestions(actor.project)
-    context = {"form": form, "experiment": experiment, "suggestions": suggestions}
+    context = {
+        "form": form,
+        "opened": stored_digests(form),
+        "experiment": experiment,
+        "suggestions": model_suggestions(actor.project),
+    }
     return render_page(request, "experiments/form.html", context)
 
 
@@ -83,6 +89,7 @@ def write_case(
     experiment = get_experiment(actor, experiment_id)
     case = get_case(experiment, case_id) if case_id else None
     form = forms.CaseForm(posted(request), case=case)
+    refuse_if_stale(form)
     if form.is_valid():
         with refusals_on(form):
             write = parse(ExperimentCaseRequest, form.cleaned_data)
@@ -93,7 +100,8 @@ def write_case(
             else:
                 cases.add_cases(actor=actor, experiment_id=experiment.id, writes=[write])
             return to_experiment(actor, experiment.id)
-    return render_page(request, "experiments/case_form.html", {"form": form, "case": case})
+    context = {"form": form, "opened": stored_digests(form), "case": case}
+    return render_page(request, "experiments/case_form.html", context)
 
 
 @project_page(Permission.EDIT)

@@ -55,3 +55,18 @@ def test_an_execution_becomes_a_case_and_a_bad_check_loses_nothing(api, signed_i
     edit = f"/p/{api.project.id}/experiments/{draft['id']}/cases/{case['id']}/edit"
     editor.post(edit, {"input": '{"ticket": 8}'})
     assert api.get(f"/experiments/{draft['id']}/cases")["data"][0]["input"] == {"ticket": 8}
+
+
+def test_an_older_form_does_not_undo_a_colleagues_edit(api, signed_in):
+    trial, editor = Trial(api, "First"), signed_in("editor")
+    case = f"{trial.path}/cases/{trial.cases()[0]['id']}"
+    for path, method, field in [(trial.path, api.patch, "name"), (case, api.put, "input")]:
+        url = f"/p/{api.project.id}{path}/edit"
+        opened = BeautifulSoup(editor.get(url).text, "html.parser").select_one("[name=opened]")
+        method(path, {field: "Theirs"})
+
+        refused = editor.post(url, {"opened": opened["value"], field: "Mine"})
+
+        assert refused.status_code == 422
+        assert ("someone changed" in refused.text, "Mine" in refused.text) == (True, True)
+    assert (api.get(trial.path)["name"], trial.cases()[0]["input"]) == ("Theirs", "Theirs")
