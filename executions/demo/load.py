@@ -15,6 +15,7 @@ from executions.demo.seed import (
     experiments,
     order_helper,
     profiles,
+    promotion,
     resources,
     runs,
     sessions,
@@ -35,6 +36,7 @@ FEATURES = [
     sessions,
     triggers,
     experiments,
+    promotion,
 ]
 
 

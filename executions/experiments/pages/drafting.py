@@ -21,7 +21,12 @@ from executions.experiments.actions import cases, drafts
 from executions.experiments.case_files.reading import read_cases
 from executions.experiments.models import ExperimentStatus
 from executions.experiments.pages import forms
-from executions.experiments.queries import find_experiments, get_case, get_experiment
+from executions.experiments.queries import (
+    ExperimentQuery,
+    find_experiments,
+    get_case,
+    get_experiment,
+)
 from executions.experiments.requests import (
     MAX_VARIANTS,
     ExperimentCaseFromExecutionRequest,
@@ -123,7 +128,11 @@ def import_cases(request: HttpRequest, actor: Actor, experiment_id: str) -> Http
 def take_case(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
     execution = get_execution(actor, execution_id)
     cases.require_reusable(execution)
-    form = forms.TakeCaseForm(_destinations(actor), posted(request))
+    form = forms.TakeCaseForm(
+        _destinations(actor),
+        posted(request),
+        initial={"experiment": _likely_draft(actor, execution)},
+    )
     if form.is_valid():
         fields = dict(form.cleaned_data, executionId=execution.id)
         with refusals_on(form), transaction.atomic():
@@ -146,6 +155,12 @@ def _destinations(actor: Actor) -> list[tuple[str, str]]:
         else:
             open_ones.append((each.id, each.name))
     return [*open_ones, ("", "A new experiment"), *started]
+
+
+def _likely_draft(actor: Actor, execution: Execution) -> str | None:
+    """Cases tend to be gathered one after another, into the agent's newest draft."""
+    query = ExperimentQuery(status=ExperimentStatus.DRAFT, agent_id=execution.agent_id or "")
+    return find_experiments(actor, query).order_by("-id").values_list("id", flat=True).first()
 
 
 def _draft_for(actor: Actor, experiment_id: str, execution: Execution) -> str:

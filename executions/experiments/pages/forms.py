@@ -155,8 +155,8 @@ class TakeCaseForm(forms.Form):
     checks = ChecksField(help_text="What a good answer to this input would pass.")
     name = forms.CharField(required=False, max_length=256, label="Name (optional)")
 
-    def __init__(self, choices: list[tuple[str, str]], *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, choices: list[tuple[str, str]], *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
         self.fields["experiment"] = forms.ChoiceField(choices=choices, required=False)
         self.order_fields(self.field_order)
 

@@ -4,10 +4,12 @@ from math import floor
 from django import template
 from django.utils.text import Truncator
 
+from console.errors import GreenroomError
 from executions.content import as_text
 from executions.experiments.grid import Mark
-from executions.experiments.models import ExperimentCheckType
+from executions.experiments.models import ExperimentCheckType, Variant
 from executions.experiments.pages.plot import PER_CASES
+from executions.experiments.pinning import version_for
 from executions.templatetags.work import UNKNOWN
 
 MISSES = {
@@ -32,6 +34,16 @@ def percent(rate: float | None) -> str:
 @register.filter
 def per_thousand(cost: Decimal | None) -> Decimal | None:
     return None if cost is None else cost * PER_CASES
+
+
+@register.filter
+def model_or_obstacle(variant: Variant) -> str:
+    """Of a draft's variant: what it would run on if it started now."""
+    try:
+        version = version_for(variant)
+    except GreenroomError as obstacle:
+        return obstacle.message
+    return variant.model or str(version.snapshot["model"])
 
 
 @register.filter

@@ -51,6 +51,8 @@ def test_an_execution_becomes_a_case_and_a_bad_check_loses_nothing(api, signed_i
     [draft] = api.get("/experiments")["data"]
     [case] = api.get(f"/experiments/{draft['id']}/cases")["data"]
     assert (case["input"], case["checks"]) == ({"ticket": 7}, [check("regex", "typed")])
+    assert f'value="{draft["id"]}" selected' in editor.get(url).text
+    assert agent["model"] in text_of(editor.get(f"/p/{api.project.id}/experiments/{draft['id']}"))
 
     edit = f"/p/{api.project.id}/experiments/{draft['id']}/cases/{case['id']}/edit"
     editor.post(edit, {"input": '{"ticket": 8}'})
