@@ -202,8 +202,11 @@ export type AutomationCreateRequest = {
   /** UTC, if it was never given. */
   timeZone?: string;
   message: string;
-  /** Ignored, so that a response can be sent back. */
-  status?: unknown;
+  /**
+   * Pauses or resumes it.
+   * @enum {string}
+   */
+  status?: "active" | "paused";
   /** Ignored, so that a response can be sent back. */
   nextTimes?: unknown;
   /** Ignored, so that a response can be sent back. */
@@ -250,8 +253,11 @@ export type AutomationUpdateRequest = {
   /** UTC, if it was never given. */
   timeZone?: string;
   message?: string;
-  /** Ignored, so that a response can be sent back. */
-  status?: unknown;
+  /**
+   * Pauses or resumes it.
+   * @enum {string}
+   */
+  status?: "active" | "paused";
   /** Ignored, so that a response can be sent back. */
   nextTimes?: unknown;
   /** Ignored, so that a response can be sent back. */
@@ -441,7 +447,7 @@ export type ExperimentCaseResponse = {
 };
 export type ExperimentCheck = {
   type: "equals" | "contains" | "regex" | "json_schema" | "tool_called" | "model_verdict";
-  /** An object for `json_schema`, and otherwise text. */
+  /** Text; a schema for `json_schema`; any JSON for `equals`. */
   value: unknown;
 };
 export type ExperimentCheckResponse = { type: ExperimentCheckType; value: unknown };
@@ -555,6 +561,14 @@ export type LabelChangeRequest = {
   expectedVersion?: number | null;
   /** Why. Kept in the agent's history. */
   note?: string;
+};
+export type LabelDeleteRequest = {
+  /** Where the label points now, as a lock; null if it must not exist yet. */
+  expectedVersion?: number | null;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+  /** A lock, like `expectedVersion`. */
+  version?: number | null;
 };
 export type LabelList = { data: LabelResponse[]; nextCursor: string | null };
 export type LabelMoveList = { data: LabelMoveResponse[]; nextCursor: string | null };
@@ -988,7 +1002,7 @@ export type VersionOriginType = "create" | "update" | "restore" | "duplicate" | 
 export type WebhookSecretResponse = { secret: string };
 
 export interface Routes {
-  "DELETE /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; query?: { expectedVersion?: number | null }; body?: LabelChangeRequest | null; response: LabelResponse };
+  "DELETE /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; query?: { expectedVersion?: number | null }; body?: LabelDeleteRequest | null; response: LabelResponse };
   "DELETE /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
   "DELETE /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; response: McpHeadersResponse };
   "DELETE /automations/{id}": { path: { id: string }; response: AutomationResponse };
@@ -1128,7 +1142,7 @@ export interface Routes {
   "POST /runs": { body: AgentRunCreateRequest; response: AgentRunCreateResponse };
   "POST /runs/{runId}/callback/retry": { path: { runId: string }; response: AgentExecutionCallbackDelivery };
   "POST /serverless-tools": { body: ServerlessToolCreateRequest; response: ServerlessToolCreatedResponse };
-  "POST /serverless-tools/{id}/secret": { path: { id: string }; response: SigningSecretResponse };
+  "POST /serverless-tools/{id}/secret/rotate": { path: { id: string }; response: SigningSecretResponse };
   "POST /serverless-tools/{id}/test": { path: { id: string }; body: TestCallRequest; response: TestCallResponse };
   "POST /sessions": { body: SessionCreateRequest; response: SessionResponse };
   "POST /sessions/{sessionId}/archive": { path: { sessionId: string }; response: SessionResponse };
