@@ -21,6 +21,8 @@ def told_apart(things: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 class LongSelect(forms.Select):
     """Django renders a template for each option, which takes seconds for thousands."""
 
+    choices: list[tuple[str, str]]
+
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         options = "".join(
             f'<option value="{escape(id)}"{" selected" * (id == value)}>{escape(text)}</option>'
