@@ -79,6 +79,8 @@ def _field(change: Change, names: Mapping[str, str]) -> dict[str, Any]:
         for group, items in groups.items():
             shown[group] = [readable(item, path, names) for item in items]
         return shown | {"kind": "list"}
+    if "" in (change.before, change.after):
+        shown["kind"] = "added" if change.after else "removed"
     return shown | {
         "before": readable(change.before, path, names),
         "after": readable(change.after, path, names),
