@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from console.deployment import choice
 
 PREFIX = "GREENROOM_OIDC_"
-APPS = ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+APPS: list[str] = ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
 DISCOVERY_PATH = "/.well-known/openid-configuration"
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 MAX_ISSUER_LENGTH = 200  # That of the column in which allauth keeps an identity's provider.
