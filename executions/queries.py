@@ -70,6 +70,6 @@ def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:
 def summed_usage(executions: QuerySet[Execution], *, by: str) -> dict[str, dict[str, Any]]:
     """For each value of a field. A value that has no execution reads as unknown usage."""
     found: dict[str, dict[str, Any]] = defaultdict(lambda: dict.fromkeys(USAGE_FIELDS))
-    for key, *sums in executions.values_list(by).annotate(*map(Sum, USAGE_FIELDS)):
+    for key, *sums in executions.values_list(by).annotate(*[Sum(name) for name in USAGE_FIELDS]):
         found[key] = dict(zip(USAGE_FIELDS, sums, strict=True))
     return found
