@@ -19,7 +19,7 @@ def told_apart(things: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 class LongSelect(forms.Select):
-    """Django renders a template for each option, which takes seconds for thousands."""
+    """Django renders a template for each option, which is slow for thousands."""
 
     choices: list[tuple[str, str]]
 

@@ -4,6 +4,7 @@ import httpx2
 import pytest
 from django.core.management import call_command
 
+from agents.labels.models import LabelRequest
 from console.access.actions.projects import create_project, ensure_project
 from console.access.models import Member, Project, User
 from console.errors import Conflict
@@ -30,6 +31,8 @@ def test_existing_owners_get_the_sample_and_no_account_is_made(db):
     members = Member.objects.filter(project__is_sample=True)
     assert [(member.user, member.role) for member in members] == [(owner, "owner")]
     assert User.objects.count() == 1
+    asked = LabelRequest.objects.get(status="pending")
+    assert (asked.label, asked.to_version) == ("production", asked.agent.version)
 
 
 def test_a_real_project_of_the_same_name_is_left_alone(db):
