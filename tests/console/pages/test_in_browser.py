@@ -72,6 +72,7 @@ def test_a_failed_request_shows_a_message_and_keeps_the_form(page, visit):
 
 def test_an_expired_sign_in_moves_the_whole_window_and_returns(page, visit):
     visit("members/")
+    page.wait_for_load_state("networkidle")  # Or the sidebar's counts would be the first to notice.
     Session.objects.all().delete()
     page.get_by_role("link", name="Invite").click()
     page.wait_for_url("**/accounts/login/**")
