@@ -1,5 +1,6 @@
-from typing import Annotated
+from typing import Annotated, Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from ninja import Query
 
@@ -95,7 +96,8 @@ def list_agent_versions(
     request: ApiRequest, agent_id: str, query: Query[ListQuery]
 ) -> HttpResponse:
     agent = queries.get_agent(request.auth.project, agent_id)
-    page = paginate(agent.versions.values_list(named=True), query, scope=agent.id, order="-number")
+    rows: QuerySet[Any, Any] = agent.versions.values_list(named=True)
+    page = paginate(rows, query, scope=agent.id, order="-number")
     data = [AgentVersionResponse.as_json(agent, version) for version in page.data]
     return json_response({"data": data, "nextCursor": page.next_cursor})
 

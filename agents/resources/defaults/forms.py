@@ -85,15 +85,14 @@ class DefaultsForm(forms.Form):
 
 def _how(current: Defaults, field: str, label: str, inherit: str) -> forms.ChoiceField:
     state = "chosen" if getattr(current, field) else "none"
-    switch = forms.ChoiceField(
+    return forms.ChoiceField(
         label=label,
         required=False,
         widget=forms.RadioSelect,
+        template_name="components/switch.html",  # type: ignore[call-arg]
         choices=[("", inherit), ("none", "None"), ("chosen", "Choose")],
         initial=state if current.sent(field) else "",
     )
-    switch.template_name = "components/switch.html"
-    return switch
 
 
 def _options(project: Project, kind: str, chosen: list[str]) -> dict[str, str]:
