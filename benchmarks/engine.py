@@ -39,6 +39,7 @@ def worker() -> Iterator[int]:
             yield process.pid
         finally:
             process.terminate()
+            process.communicate()
 
 
 def megabytes(pid: int, figure: Literal["VmRSS", "VmHWM"]) -> float:

@@ -14,6 +14,7 @@ from executions.engine.failures import Failure, Stop
 from executions.engine.steps import settle_step
 from executions.jobs import abort, enqueue, lane_of
 from executions.models import Confirmation, Content, Execution, Session, Status, Step
+from executions.tools.browser.state import forget_browser_of
 
 ADVANCE = "engine.advance"
 
@@ -98,6 +99,8 @@ def _finish(
     execution.status, execution.finished_at, execution.lease = status, timezone.now(), None
     execution.save(update_fields=["status", "finished_at", "lease", "error_code", "error_message"])
     settle_step(execution, Step(number=execution.steps.count() + 1, type=type), failure)
+    if not execution.session_id:  # No later turn will go on with its browser.
+        forget_browser_of(execution)
     if execution.parent_id:
         wake(execution.parent_id)
         announce_status(execution)

@@ -20,6 +20,7 @@ from executions.llm import history
 from executions.llm.failures import failure, refusal
 from executions.llm.types import Endpoint, Finish, Message, ModelError, Reply, ToolSpec
 
+MAX_TOKENS = 10**8  # A count beyond this is nonsense, and might not fit its column.
 _SETTINGS = {"temperature": "temperature", "topP": "top_p", "maxOutputTokens": "max_tokens"}
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "refused"}
 
@@ -87,6 +88,8 @@ def _reply(endpoint: Endpoint, response: ai.ModelResponse, earlier: Sequence[Mes
     message["text"] = message["text"] or storable(str(details.get("refusal", "")))
     finish = _FINISHES.get(reason, "stop")
     usage = response.usage
+    if not all(0 <= count < MAX_TOKENS for count in (usage.input_tokens, usage.output_tokens)):
+        return Reply(message, finish, None, None, None)
     if not usage.input_tokens:  # No request is free of input: it wasn't reported.
         return Reply(message, finish, None, usage.output_tokens or None, None)
     return Reply(message, finish, usage.input_tokens, usage.output_tokens, _cost(endpoint, usage))

@@ -1,4 +1,5 @@
 import "./dialogs.js";
+import "./interrupted.js";
 import "./menus.js";
 import "./requests.js";
 import "./sign-out.js";

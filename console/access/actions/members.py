@@ -65,6 +65,7 @@ def change_role(*, actor: Actor, user_id: str, role: Role) -> Member:
         _keep_an_owner(without=member)
         member.role = role
         member.save(update_fields=["role"])
+        _withdraw_invitations(made_by=member)
         record(actor, "member.role_changed", member.user, before=before, role=role)
     return member
 
@@ -75,8 +76,14 @@ def remove_member(*, actor: Actor, user_id: str) -> None:
     _keep_an_owner(without=member)
     member.delete()
     actor.project.invitations.filter(email=member.user.email).delete()
+    _withdraw_invitations(made_by=member)
     User.objects.filter(pk=user_id).update(sign_outs=F("sign_outs") + 1)
     record(actor, "member.removed", member.user, role=member.role)
+
+
+def _withdraw_invitations(*, made_by: Member) -> None:
+    """Their maker holds the links, and could come back through one."""
+    made_by.project.invitations.filter(created_by=made_by.user.email).delete()
 
 
 def _lock_member(actor: Actor, user_id: str) -> Member:

@@ -37,6 +37,10 @@ def save_state(execution: Execution, state: State) -> None:
     Place(owner_of(execution), SCOPE).seal({"state": state.model_dump_json()}, by=execution.id)
 
 
+def forget_browser_of(execution: Execution) -> None:
+    Place(owner_of(execution), SCOPE).rows().delete()
+
+
 def forget_browsers(execution_ids: Collection[str]) -> None:
     """Those of these executions and of their sessions. The caller holds the tree's lock."""
     sessions = Execution.objects.filter(id__in=execution_ids).values_list("session", flat=True)

@@ -80,6 +80,20 @@ def test_an_expired_sign_in_moves_the_whole_window_and_returns(page, visit):
     expect(page).to_have_url(re.compile("/members/$"))
 
 
+def test_typing_outlives_an_expired_sign_in_but_a_secret_is_never_stored(page, visit):
+    visit("providers/new")
+    page.wait_for_load_state("networkidle")
+    page.on("dialog", lambda leaving: leaving.accept())
+    page.get_by_label("Name", exact=True).fill("typed")
+    page.get_by_label("API key").fill("planted-secret")
+    Session.objects.all().delete()
+    page.locator("#resource-form").evaluate("(form) => htmx.trigger(form, 'submit')")
+    page.wait_for_url("**/accounts/login/**")
+    assert "planted-secret" not in page.evaluate("JSON.stringify(sessionStorage)")
+    submit_sign_in(page)
+    expect(page.get_by_label("Name", exact=True)).to_have_value("typed")
+
+
 def test_back_and_reload_show_the_whole_page_with_its_filter(page, visit, api):
     visit("audit/")
     page.get_by_label("Action", exact=True).fill("key")

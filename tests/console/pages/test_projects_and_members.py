@@ -3,8 +3,11 @@ import re
 import pytest
 from django.test import Client
 
+from console.access.actions import invitations
 from console.access.actions.invitations import first_owner_link
+from console.access.actor import Actor
 from console.access.models import Member, Project, User
+from console.access.roles import Role
 from tests.plugins.access import PASSWORD, add_member
 
 
@@ -82,6 +85,17 @@ def test_an_owner_changes_a_role_and_removes_a_member(owner, signed_in, project)
     assert roles(project)["editor@example.com"] == "auditor"
     owner.post(f"{member}/remove/")
     assert editor.get("/").url.startswith("/accounts/login/")
+
+
+@pytest.mark.parametrize("change", ["role", "remove"])
+def test_an_owners_invitations_go_with_the_role(owner, project, change):
+    leaving = add_member(project, "owner", "leaving@example.com")
+    invitations.invite(
+        actor=Actor.for_member(leaving), email="back-door@example.com", role=Role.OWNER
+    )
+    invitations.invite(actor=Actor.system(project), email="welcome@example.com", role=Role.EDITOR)
+    owner.post(f"/p/{project.id}/members/{leaving.user_id}/{change}/", {"role": "editor"})
+    assert [each.email for each in project.invitations.all()] == ["welcome@example.com"]
 
 
 def test_the_last_owner_can_neither_step_down_nor_leave(owner, project):

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from console.chromium import chromium_path
+from console.models import Secret
 from executions.tools.browser import pool
 from tests.peers.model import call, say
 from tests.peers.shop_site import ORDERS, on, page
-from tests.plugins.work import Chat, eventually, steps_of
+from tests.plugins.work import Chat, eventually, finished, steps_of
 
 
 @pytest.fixture
@@ -51,6 +52,16 @@ def test_chromium_comes_back_after_a_crash_and_closes_when_idle(
     assert "/notes" not in [request.path for request in site.requests]
     _, relaunched = launches()
     eventually(lambda: has_ended(relaunched))
+
+
+@pytest.mark.browser
+def test_an_execution_without_a_session_leaves_no_cookies(worker, api, model, site, browsing_agent):
+    site.pages["/form"] = page(ORDERS)
+    model.script(call("browser_open", url=f"{site.url}/form"), say("Read."))
+    accepted = api.post("/executions", {"agentId": browsing_agent()["id"], "input": "Go"}, 202)
+    [opened] = steps_of(api, finished(api, accepted["executionId"]), "TOOL_CALL")
+    assert opened["status"] == "SUCCEEDED"
+    assert not Secret.objects.filter(scope="browser").exists()
 
 
 def test_without_chromium_the_editor_and_the_step_say_how_to_get_it(

@@ -98,8 +98,9 @@ def test_list_prices_apply_only_to_the_provider_that_sets_them(model, endpoint):
     assert ask(known).cost is None
 
 
-def test_missing_usage_is_unknown(model, endpoint):
-    model.script(say("Hi", usage=None))
+@pytest.mark.parametrize("usage", [None, (2**70, 1), (1, -1)])
+def test_missing_or_impossible_usage_is_unknown(model, endpoint, usage):
+    model.script(say("Hi", usage=usage))
     reply = ask(endpoint)
     assert (reply.input_tokens, reply.output_tokens, reply.cost) == (None, None, None)
 
