@@ -1,7 +1,8 @@
 """Times the executions list, its filters, search and the overview.
 
 Run with `python -m benchmarks.executions [COUNT]`. The executions, 1,000,000 by default, are spread
-over 90 days, 200 agents and 10 profiles; 5% failed, and 20% have a callback.
+over 90 days, 200 agents and 10 profiles; 5% failed, 20% have a callback, and 40% are turns of
+sessions, four to each.
 """
 
 import sys
@@ -15,6 +16,7 @@ from benchmarks.harness import analyze, report_page, signed_in_owner, throwaway_
 
 AGENTS = 200
 PROFILES = 10
+SESSION_STATUSES = ["idle", "running", "requires_action", "archived"]
 UNCOUNTED = 1000  # A busy minute's worth, which the overview has to add up itself.
 
 ADD_EXECUTIONS = """
@@ -29,13 +31,25 @@ ADD_EXECUTIONS = """
             'finished_at', at + interval '300 ms' * exp(random() * 4),
             'status', CASE WHEN n %% 19 = 0 THEN 'FAILED' ELSE 'COMPLETED' END,
             'error_code', CASE WHEN n %% 19 = 0 THEN 'provider.cause_' || n %% 7 ELSE '' END,
+            'agent_version', CASE WHEN n %% 5 > 0 THEN 1 END,
             'agent_id', CASE WHEN n %% 5 > 0 THEN (%(agents)s::text[])[1 + n / 5 %% %(many)s] END,
             'profile_key', CASE WHEN n %% 5 = 0 THEN 'profile-' || n / 5 %% %(few)s ELSE '' END,
+            'profile_version', CASE WHEN n %% 5 = 0 THEN 1 END,
+            'session_id', CASE WHEN n %% 5 > 2 THEN 'sess_' || lpad((n / 10)::text, 26, '0') END,
+            'turn', CASE WHEN n %% 5 > 2 THEN n %% 10 END,
             'source_service', 'service-' || n %% 4,
             'source_ref', 'order-' || n,
             'correlation_id', 'trace-' || n / 3
         )) AS copy
     WHERE original.id = %(original)s
+"""
+
+ADD_SESSIONS = """
+    INSERT INTO executions_session (id, tree, project_id, agent_id, agent_version, setup, title,
+        metadata, source_service, created_by, created_at)
+    SELECT id, id, %(project)s, (%(agents)s::text[])[1 + n %% %(many)s], 1, '{}',
+        'A question about order ' || n, '{}', 'service-1', 'Benchmark', now()
+    FROM generate_series(0, %(count)s / 10) AS n, concat('sess_', lpad(n::text, 26, '0')) AS id
 """
 
 ADD_CALLBACKS = """
@@ -71,6 +85,8 @@ def main(count: int) -> None:
         with connection.cursor() as cursor:
             cursor.execute(ADD_EXECUTIONS, spread | {"first": first, "last": last})
 
+    with connection.cursor() as cursor:
+        cursor.execute(ADD_SESSIONS, spread | {"project": actor.project.id})
     add(1, count - UNCOUNTED)
     started = time.perf_counter()
     roll_up()
@@ -103,6 +119,11 @@ def main(count: int) -> None:
         "An old day, one service": f"executions?{old_day}&sourceService=service-1",
         "An old day, one profile": f"executions?{old_day}&profileKey=profile-3",
         "Before an old day": f"executions?until={long_ago}",
+        "Sessions": "sessions",
+        "Sessions of an agent": f"sessions?agentId={agents[7]}",
+        **{f"Sessions, {status}": f"sessions?status={status}" for status in SESSION_STATUSES},
+        "Sessions, a title that none has": "sessions?q=refund",
+        "Waiting": "waiting",
         "Search": "search/?q=order-17",
         "One execution": f"executions/exec_{95:026}",
         "Overview, 30 days": "overview",

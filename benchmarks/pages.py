@@ -67,6 +67,7 @@ def main() -> None:
         "Agents, searched by name": f"{root}/agents?name=edited",
         "Search box": f"{root}/search/?q=agent+99",
         "Overview": agent,
+        "Editor": f"{agent}/edit",
         "Old version": f"{agent}/versions/500",
         "History": f"{agent}/history",
         "History, filtered, from v500": f"{agent}/history?field=system&version=500",

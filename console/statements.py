@@ -1,4 +1,4 @@
-"""Statements that nearly every request makes. Building their SQL costs more than running it.
+"""Statements that nearly every request or step makes, whose SQL takes longer to build than run.
 
 Each does what its ORM counterpart does, without signals. None keeps a result.
 """
@@ -28,12 +28,18 @@ class Lookup(Generic[Row]):
         self.build = build
 
     def all(self, *values: object) -> list[Row]:
-        sql, positions = self._statement
-        found = _database().fetch(sql, [values[position] for position in positions])
-        return [self._load(iter(columns)) for columns in found]
+        return [self._load(iter(columns)) for columns in self._fetch(values)]
 
     def first(self, *values: object) -> Row | None:
         return next(iter(self.all(*values)), None)
+
+    def exist(self, *values: object) -> bool:
+        """Reads no row, so here `build` may leave columns out."""
+        return bool(self._fetch(values))
+
+    def _fetch(self, values: Sequence[object]) -> list[Any]:
+        sql, positions = self._statement
+        return _database().fetch(sql, [values[position] for position in positions])
 
     @cached_property
     def _rows(self) -> QuerySet[Row]:
@@ -68,6 +74,14 @@ def update(row: Model, *names: str) -> None:
     """Like `row.save(update_fields=names)`."""
     sql, fields = _update(type(row), *names)
     _database().fetch(sql, [*_values(row, fields), row.pk])
+
+
+def save(row: Model) -> None:
+    """Like `row.save()`."""
+    if row._state.adding:
+        insert(row)
+    else:
+        update(row, *(field.name for field in row._meta.concrete_fields if not field.primary_key))
 
 
 def _database() -> DatabaseWrapper:

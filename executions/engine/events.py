@@ -5,6 +5,7 @@ from typing import Literal
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
 from console.shapes import Output
+from console.statements import insert
 from executions.models import Confirmation, Event, Execution, Session, Status, Step
 
 SessionStatus = Literal["idle", "running", "requires_action", "archived"]
@@ -59,7 +60,7 @@ def announce(session_id: str, status: SessionStatus, execution: Execution | None
         execution_id=execution.id if execution else None,
         result_status=Status(execution.status) if execution else None,
     ).model_dump(mode="json")
-    Event.objects.create(session_id=session_id, type=Event.Type.STATUS, data=data)
+    insert(Event(session_id=session_id, type=Event.Type.STATUS, data=data))
 
 
 def announce_status(execution: Execution) -> None:
@@ -81,9 +82,5 @@ def announce_text(execution: Execution, step: Step, text: str) -> None:
 
 def _emit(execution: Execution, type: Event.Type, data: Output) -> None:
     if execution.session_id:
-        Event.objects.create(
-            session_id=execution.session_id,
-            execution=execution,
-            type=type,
-            data=data.model_dump(mode="json"),
-        )
+        said = data.model_dump(mode="json")
+        insert(Event(session_id=execution.session_id, execution=execution, type=type, data=said))

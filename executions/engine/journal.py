@@ -9,6 +9,7 @@ from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from console.masking import Masker
+from console.statements import update
 from executions.background import in_thread
 from executions.content import attach, exchange_of
 from executions.engine import lifecycle
@@ -103,7 +104,7 @@ def claim(execution_id: str, job_id: int) -> Journal | None:
     execution.lease = job_id
     if execution.started_at is None:
         execution.status, execution.started_at = Status.RUNNING, timezone.now()
-    execution.save(update_fields=["lease", "status", "started_at"])
+    update(execution, "lease", "status", "started_at")
     history, cut = earlier_turns(execution)
     input = exchange_of(execution).input
     journal = Journal(execution, job_id, brief_of(execution), input, steps, history, cut)

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Max
 from django.utils import timezone
 
+from console.statements import insert, update
 from executions.engine.events import announce, announce_status
 from executions.engine.failures import Failure, Stop
 from executions.engine.steps import settle_step
@@ -66,7 +67,7 @@ def wake(execution_id: str) -> None:
 
 
 def complete(execution: Execution, output: Any) -> None:
-    Content.objects.create(execution=execution, kind=Content.Kind.OUTPUT, value=output)
+    insert(Content(execution=execution, kind=Content.Kind.OUTPUT, value=output))
     _finish(execution, Status.COMPLETED, Step.Type.FINAL_OUTPUT)
 
 
@@ -97,7 +98,7 @@ def _finish(
     execution: Execution, status: Status, type: Step.Type, failure: Failure | None = None
 ) -> None:
     execution.status, execution.finished_at, execution.lease = status, timezone.now(), None
-    execution.save(update_fields=["status", "finished_at", "lease", "error_code", "error_message"])
+    update(execution, "status", "finished_at", "lease", "error_code", "error_message")
     settle_step(execution, Step(number=execution.steps.count() + 1, type=type), failure)
     if not execution.session_id:  # No later turn will go on with its browser.
         forget_browser_of(execution)

@@ -9,6 +9,7 @@ from django.conf import settings
 from agents.resources.providers.lookup import find_provider
 from agents.resources.providers.models import ApiKind
 from console.errors import Unavailable
+from console.statements import update
 from executions.engine import limits, transcript
 from executions.engine.failures import Failure, Stop
 from executions.engine.journal import Journal
@@ -51,7 +52,7 @@ def record_reply(journal: Journal, step: Step, reply: Reply) -> None:
     for name in USAGE_FIELDS:
         if (amount := getattr(step, name)) is not None:
             setattr(journal.execution, name, (getattr(journal.execution, name) or 0) + amount)
-    journal.execution.save(update_fields=USAGE_FIELDS)
+    update(journal.execution, *USAGE_FIELDS)
     if reply.cost:
         add_spend(journal.execution.project_id, reply.cost)
     if stop := _unusable(reply):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from console import statements
 from executions.engine.events import announce_step
 from executions.engine.failures import Failure
 from executions.models import Content, Execution, Step
@@ -11,11 +12,9 @@ from executions.models import Content, Execution, Step
 
 def save_step(execution: Execution, step: Step, **content: Any) -> Step:
     step.execution = execution
-    step.save()
-    Content.objects.bulk_create(
-        Content(execution=execution, step=step, kind=kind, value=value)
-        for kind, value in content.items()
-    )
+    statements.save(step)
+    for kind, value in content.items():
+        statements.insert(Content(execution=execution, step=step, kind=kind, value=value))
     step.content.update(content)
     announce_step(execution, step)
     return step

@@ -1,7 +1,11 @@
 from django.db import connection
 
+from console.statements import Lookup
 from executions.engine.failures import LeaseLost
 from executions.models import Execution
+
+_executions = Lookup(lambda id: Execution.objects.filter(id=id))
+_leases = Lookup(lambda id, lease: Execution.objects.filter(id=id, lease=lease).only("id"))
 
 
 def lock_tree(tree: str) -> None:
@@ -21,12 +25,11 @@ def lock_tree(tree: str) -> None:
 def hold_lease(execution: Execution, lease: int | None) -> None:
     """Lock the tree, provided that this job is still the one that may write."""
     lock_tree(execution.tree)
-    if not Execution.objects.filter(id=execution.id, lease=lease).exists():
+    if not _leases.exist(execution.id, lease):
         raise LeaseLost
 
 
 def lock_execution(execution_id: str) -> Execution:
     """The execution as it stands once its tree is locked."""
-    executions = Execution.objects.filter(id=execution_id)
-    lock_tree(executions.values_list("tree", flat=True).get())
-    return executions.get()
+    lock_tree(Execution.objects.values_list("tree", flat=True).get(id=execution_id))
+    return _executions.all(execution_id)[0]

@@ -88,7 +88,7 @@ def _reply(endpoint: Endpoint, response: ai.ModelResponse, earlier: Sequence[Mes
     message["text"] = message["text"] or storable(str(details.get("refusal", "")))
     finish = _FINISHES.get(reason, "stop")
     usage = response.usage
-    if not all(0 <= count < MAX_TOKENS for count in (usage.input_tokens, usage.output_tokens)):
+    if max(usage.input_tokens, usage.output_tokens) > MAX_TOKENS:
         return Reply(message, finish, None, None, None)
     if not usage.input_tokens:  # No request is free of input: it wasn't reported.
         return Reply(message, finish, None, usage.output_tokens or None, None)

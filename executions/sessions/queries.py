@@ -25,7 +25,16 @@ def _with_status(actor: Actor) -> QuerySet[Session]:
 
 def find_sessions(actor: Actor, query: SessionQuery) -> QuerySet[Session]:
     filters = {"status": query.status, "agent": query.agent_id, "parent": query.parent_session_id}
-    return _with_status(actor).filter(**{name: value for name, value in filters.items() if value})
+    sessions = _with_status(actor).filter(_candidates(query.status))
+    return sessions.filter(**{name: value for name, value in filters.items() if value})
+
+
+def _candidates(status: SessionStatus | None) -> Q:
+    """For a rare status, so that it needn't be worked out for every session."""
+    if status in ("running", "requires_action"):
+        unfinished = Execution.objects.filter(finished_at=None, session__isnull=False)
+        return Q(id__in=unfinished.values("session"))
+    return Q(archived_at__isnull=False) if status == "archived" else Q()
 
 
 def get_session(actor: Actor, session_id: str) -> Session:

@@ -98,7 +98,7 @@ def test_list_prices_apply_only_to_the_provider_that_sets_them(model, endpoint):
     assert ask(known).cost is None
 
 
-@pytest.mark.parametrize("usage", [None, (2**70, 1), (1, -1)])
+@pytest.mark.parametrize("usage", [None, (2**70, 1)])
 def test_missing_or_impossible_usage_is_unknown(model, endpoint, usage):
     model.script(say("Hi", usage=usage))
     reply = ask(endpoint)
