@@ -41,7 +41,7 @@ def test_chromium_comes_back_after_a_crash_and_closes_when_idle(
     assert '"Gift" checked]' in ticked["output"]
 
     [crashing] = launches()
-    os.kill(crashing, signal.SIGKILL)
+    os.killpg(crashing, signal.SIGKILL)
     eventually(lambda: has_ended(crashing))
     monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
     model.script(on("Save"), say("The tick is gone."))
