@@ -48,7 +48,7 @@ def main(model: ScriptedModel, url: str) -> None:
 
     api = connected_api(url)
     store = api.post("/memory-stores", {"name": "notes"}, 201)
-    mounts = [{"type": "memory_store", "memoryStoreId": store["id"], "access": "read_only"}]
+    mounts = [{"memoryStoreId": store["id"], "memoryStoreName": "notes", "mode": "read-only"}]
     agent = api.create_agent(defaults={"resources": mounts})
     messages = f"/sessions/{api.post('/sessions', {'agentId': agent['id']}, 201)['id']}/messages"
     model.respond(answer)
