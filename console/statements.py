@@ -20,7 +20,7 @@ Fields = Sequence["Field[Any, Any]"]
 class Lookup(Generic[Row]):
     """Finds rows by exact values.
 
-    `build` gets a placeholder for each value. It may filter, lock, and join with one
+    `build` gets a placeholder for each value. It may filter, order, lock, and join with one
     `select_related` to a row that is always there.
     """
 
@@ -32,6 +32,11 @@ class Lookup(Generic[Row]):
 
     def first(self, *values: object) -> Row | None:
         return next(iter(self.all(*values)), None)
+
+    def columns(self, *values: object) -> list[dict[str, Any]]:
+        """Rows as the database has them, by their columns' names."""
+        names = [field.attname for field in self._rows.model._meta.concrete_fields]
+        return [dict(zip(names, row, strict=True)) for row in self._fetch(values)]
 
     def exist(self, *values: object) -> bool:
         """Reads no row, so here `build` may leave columns out."""

@@ -21,15 +21,15 @@ class AgentResponse(AgentConfig):
     @classmethod
     def of(cls, agent: Agent, snapshot: Snapshot | None = None) -> Self:
         snapshot = snapshot or live_snapshot(agent)
-        return cls.model_validate(snapshot | _facts(agent, agent.version, agent.updated_at))
+        return cls.model_validate(snapshot | facts_of(agent, agent.version, agent.updated_at))
 
     @classmethod
     def at(cls, version: AgentVersion) -> Self:
-        facts = _facts(version.agent, version.number, version.created_at)
+        facts = facts_of(version.agent, version.number, version.created_at)
         return cls.model_validate(version.snapshot | facts)
 
 
-def _facts(agent: Agent, number: int, updated_at: datetime) -> dict[str, Any]:
+def facts_of(agent: Agent, number: int, updated_at: datetime) -> dict[str, Any]:
     return {
         "id": agent.id,
         "version": number,
@@ -57,23 +57,6 @@ class AgentVersionResponse(AgentResponse):
     author: VersionAuthor
     origin: VersionOrigin
     changed_fields: list[str]
-
-    @staticmethod
-    def as_json(agent: Agent, version: Any) -> dict[str, Any]:
-        """From a version's columns, unchecked: validating a page of them would double its time."""
-        return {
-            **version.snapshot,
-            **_facts(agent, version.number, version.created_at),
-            "createdAt": version.created_at,
-            "note": version.note,
-            "author": {"id": version.author_id, "name": version.author_name},
-            "origin": {
-                "type": version.origin,
-                "agentId": version.source_agent_id,
-                "version": version.source_number,
-            },
-            "changedFields": version.changed_fields,
-        }
 
 
 class AgentChange(Output):

@@ -1,6 +1,5 @@
-from typing import Annotated, Any
+from typing import Annotated
 
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from ninja import Query
 
@@ -10,6 +9,7 @@ from agents.actions.duplicate import duplicate
 from agents.actions.headers import rotate_headers, wipe_dormant_headers
 from agents.actions.publish import create, update
 from agents.actions.restore import restore
+from agents.api.history import history_as_json
 from agents.api.responses import (
     AgentDiffResponse,
     AgentResponse,
@@ -28,7 +28,6 @@ from agents.headers import sealed_headers, with_live_headers
 from agents.labels.lookup import choose_version
 from agents.queries import AgentQuery
 from console.access.roles import Permission
-from console.api.bodies import json_response
 from console.api.routing import ApiRequest, Key, ProjectRouter
 from console.paging import Listing, ListQuery, Page, paginate
 
@@ -96,10 +95,7 @@ def list_agent_versions(
     request: ApiRequest, agent_id: str, query: Query[ListQuery]
 ) -> HttpResponse:
     agent = queries.get_agent(request.auth.project, agent_id)
-    rows: QuerySet[Any, Any] = agent.versions.values_list(named=True)
-    page = paginate(rows, query, scope=agent.id, order="-number")
-    data = [AgentVersionResponse.as_json(agent, version) for version in page.data]
-    return json_response({"data": data, "nextCursor": page.next_cursor})
+    return HttpResponse(history_as_json(agent, query), content_type="application/json")
 
 
 @router.get("/agents/{agent_id}/diff", auth=READ, response=AgentDiffResponse)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from ninja.parser import Parser
 from ninja.renderers import BaseRenderer
 from pydantic_core import to_json
@@ -56,8 +56,3 @@ class ExactRenderer(BaseRenderer):
 
     def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
         return to_json(data)
-
-
-def json_response(data: Any) -> HttpResponse:
-    """For a route whose answer already has its declared shape."""
-    return HttpResponse(to_json(data), content_type="application/json; charset=utf-8")

@@ -30,6 +30,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return super().get_new_connection(conn_params)
         return connection
 
+    def _configure_connection(self, connection: Any) -> bool:
+        """Compiling a query takes hundreds of milliseconds, which none of ours would win back."""
+        super()._configure_connection(connection)  # type: ignore[misc]
+        connection.execute("SET jit = off")
+        return True
+
     def fetch(self, sql: str, values: list[Any]) -> list[Any]:
         """Run a statement that the server plans once for this connection."""
         self.ensure_connection()

@@ -40,9 +40,7 @@ ASKING_WORDS = frozenset(
 ASKING_WEIGHT = 0.2
 
 # Left to itself, the planner answers a LIMIT by reading passages until it has enough.
-USE_THE_INDEX = (
-    "SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off; SET LOCAL jit = off"
-)
+USE_THE_INDEX = "SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off"
 RANK = """
     WITH candidate AS (
         SELECT DISTINCT ON (id) found.*
