@@ -91,10 +91,11 @@ def main(count: int) -> None:
     started = time.perf_counter()
     roll_up()
     print(f"Rolled up {count - UNCOUNTED:,} executions in {time.perf_counter() - started:.0f} s")
-    add(count - UNCOUNTED + 1, count)
     with connection.cursor() as cursor:
-        cursor.execute(ADD_CALLBACKS)
+        # In use, a rollup runs each minute, and these never swell as they did just now.
         cursor.execute("VACUUM overview_uncounted, overview_tally, overview_frequency")
+        add(count - UNCOUNTED + 1, count)
+        cursor.execute(ADD_CALLBACKS)
     analyze()
 
     long_ago = datetime.now(UTC).date() - timedelta(80)

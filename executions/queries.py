@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
@@ -47,7 +48,15 @@ def find_executions(actor: Actor, query: ExecutionQuery) -> QuerySet[Execution]:
     executions = visible(
         Execution.objects.select_related("callback").defer("setup", "definition"), actor
     )
+    if query.until:
+        executions = executions.filter(id__lte=_last_id_before(actor, query.until))
     return executions.filter(**{name: value for name, value in filters.items() if value})
+
+
+def _last_id_before(actor: Actor, moment: datetime) -> str:
+    """Lists go by id, and would walk past every later row. Ids follow time, but for near ties."""
+    earlier = actor.project.executions.filter(created_at__lt=moment).order_by("-created_at")
+    return max(earlier.values_list("id", flat=True)[:500], default="")
 
 
 def get_execution(actor: Actor, execution_id: str) -> Execution:

@@ -43,13 +43,15 @@ def pending_confirmations(session: str | OuterRef) -> QuerySet[Confirmation]:
     return Confirmation.objects.filter(shown, result=Confirmation.Result.PENDING)
 
 
+def unfinished_turns() -> QuerySet[Execution]:
+    """In the very words of their index."""
+    return Execution.objects.filter(finished_at=None, session__isnull=False)
+
+
 SESSION_STATUS = Case(
     When(archived_at__isnull=False, then=Value("archived")),
     When(Exists(pending_confirmations(OuterRef("pk"))), then=Value("requires_action")),
-    When(
-        Exists(Execution.objects.filter(session=OuterRef("pk"), finished_at=None)),
-        then=Value("running"),
-    ),
+    When(Exists(unfinished_turns().filter(session=OuterRef("pk"))), then=Value("running")),
     default=Value("idle"),
 )
 

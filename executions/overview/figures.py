@@ -32,12 +32,11 @@ TALLIES = f"""
 
 FREQUENCIES = f"""
     {WITH_UNCOUNTED}
-    SELECT day, kind, value, count
-    FROM (
-        SELECT project_id, subject, day, kind, value, count
-        FROM overview_frequency UNION ALL SELECT * FROM new_frequencies
-    ) AS frequencies
-    WHERE project_id = %(project)s AND day BETWEEN %(first)s AND %(last)s AND subject = %(subject)s
+    SELECT day, kind, value, count FROM overview_frequency
+    WHERE project_id = %(project)s AND subject = %(subject)s AND day BETWEEN %(first)s AND %(last)s
+    UNION ALL
+    SELECT day, kind, value, count FROM new_frequencies
+    WHERE subject = %(subject)s AND day BETWEEN %(first)s AND %(last)s
 """
 
 

@@ -7,7 +7,7 @@ from console.access.actor import Actor
 from console.errors import NotFound
 from console.paging import ListQuery
 from executions.content import attach
-from executions.engine.events import SESSION_STATUS, SessionStatus
+from executions.engine.events import SESSION_STATUS, SessionStatus, unfinished_turns
 from executions.models import Confirmation, Execution, Session, Status
 from executions.queries import summed_usage, visible
 
@@ -32,8 +32,7 @@ def find_sessions(actor: Actor, query: SessionQuery) -> QuerySet[Session]:
 def _candidates(status: SessionStatus | None) -> Q:
     """For a rare status, so that it needn't be worked out for every session."""
     if status in ("running", "requires_action"):
-        unfinished = Execution.objects.filter(finished_at=None, session__isnull=False)
-        return Q(id__in=unfinished.values("session"))
+        return Q(id__in=unfinished_turns().values("session"))
     return Q(archived_at__isnull=False) if status == "archived" else Q()
 
 
