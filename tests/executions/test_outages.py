@@ -132,8 +132,8 @@ def test_jobs_leave_nothing_behind_however_they_end(queue, api, model, jobs, mon
     async def fail():
         raise ValueError
 
-    monkeypatch.setattr(app, "tasks", dict(app.tasks))
     app.task(name="tests.failing", retry=1)(fail)
+    monkeypatch.setitem(app.tasks, "tests.failing", app.tasks.pop("tests.failing"))  # Until the end
     enqueue("tests.never", delay=60)
     abort(*sql("SELECT id FROM procrastinate_jobs")[0])
     enqueue("tests.failing")

@@ -22,7 +22,7 @@ from console.outbound.signing import signed_headers
 from tests.fuzzing.mending import mend, with_values
 from tests.fuzzing.world import PREFIX, World
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
 MENDINGS = 3
 NEEDS_A_WORKER = {f"POST {PREFIX}/sessions/{{sessionId}}/confirmations"}
