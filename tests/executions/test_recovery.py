@@ -3,12 +3,10 @@
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
 
 import httpx2
 from django.db import connection, transaction
 
-from console.local.address import Address
 from executions.engine.tree import lock_tree
 from tests.peers.model import call, calls, say
 from tests.plugins.work import (
@@ -137,6 +135,14 @@ def test_sigterm_lets_a_step_end_and_leaves_the_next_to_another(worker_process, 
     assert results == ["released", "1"]
 
 
+def answers(url):
+    """A connection made just as a server stops is left waiting, so the patience is short."""
+    try:
+        return httpx2.get(f"{url}/healthz", timeout=0.5, trust_env=False).is_success
+    except httpx2.TransportError:
+        return False
+
+
 def test_sigterm_lets_a_request_end_and_takes_no_new_one(queue, settings, api, model):
     chat = Chat(api, api.create_agent())
 
@@ -150,8 +156,7 @@ def test_sigterm_lets_a_request_end_and_takes_no_new_one(queue, settings, api, m
 
     with greenroom_process(settings, "serve", "--port=0") as server, ThreadPoolExecutor() as thread:
         url = server.stdout.readline().split()[-1]
-        address = Address("127.0.0.1", urlsplit(url).port)
-        eventually(address.is_ready)
+        eventually(lambda: answers(url))
         with transaction.atomic():
             lock_tree(chat.id)
             answer = thread.submit(
@@ -164,7 +169,7 @@ def test_sigterm_lets_a_request_end_and_takes_no_new_one(queue, settings, api, m
             )
             eventually(is_waiting_for_the_session)
             server.terminate()
-            eventually(lambda: not address.is_ready())
+            eventually(lambda: not answers(url))
 
         assert answer.result().status_code == 202
         assert server.wait(30) == 0
