@@ -15,13 +15,18 @@ if TYPE_CHECKING:
     from tests.plugins.access import Api
 
 
-def connected_api(model_url: str, project: str = "Benchmark") -> "Api":
-    """Of a new project, in which the provider `test` is the model at this address."""
+def new_api(project: str = "Benchmark") -> "Api":
     from console.access.actions.projects import ensure_project
     from tests.plugins.access import Api
 
     api = Api(ensure_project(name=project))
     api.client.defaults["SERVER_NAME"] = "localhost"
+    return api
+
+
+def connected_api(model_url: str, project: str = "Benchmark") -> "Api":
+    """Of a new project, in which the provider `test` is the model at this address."""
+    api = new_api(project)
     listed = [{"id": "small", "inputPrice": 1, "outputPrice": 1}]
     provider = {"name": "test", "kind": "openai", "baseUrl": model_url, "models": listed}
     api.post("/providers", provider, 201)

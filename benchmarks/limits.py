@@ -15,7 +15,7 @@ from typing import Any
 
 import httpx2
 
-from benchmarks.engine import megabytes
+from benchmarks.engine import megabytes, new_api
 from benchmarks.harness import throwaway_database
 from benchmarks.server import web_server
 from tests.pdfs import pdf
@@ -102,11 +102,7 @@ def upload_cases(knowledge: str, experiment: str) -> Iterator[Case]:
 
 
 def main() -> int:
-    from console.access.actions.projects import ensure_project
-    from tests.plugins.access import Api
-
-    api = Api(ensure_project(name="Benchmark"))
-    api.client.defaults["SERVER_NAME"] = "localhost"
+    api = new_api()
 
     def make(path: str, **fields: Any) -> str:
         return api.post(path, fields, 201)["id"]

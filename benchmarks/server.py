@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
-import httpx2
-
+from console.local.address import Address
 from tests.local.launch import wait_for
 
 
@@ -35,15 +35,8 @@ def web_server(*, megabytes: int | None = None) -> Iterator[Server]:
     ) as process:
         try:
             url = process.stdout.readline().split()[-1]
-            wait_for(lambda: _answers(url))
+            wait_for(Address("127.0.0.1", urlsplit(url).port).is_ready)
             children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
             yield Server(url, int(children.split()[-1]))
         finally:
             process.terminate()
-
-
-def _answers(url: str) -> bool:
-    try:
-        return httpx2.get(f"{url}/readyz").is_success
-    except httpx2.TransportError:
-        return False

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 
-def fields_at(shape: type[BaseModel], path: Sequence[str | int]) -> dict[str, FieldInfo]:
+def fields_at(shape: type[BaseModel], path: Sequence[str | int] = ()) -> dict[str, FieldInfo]:
     """By the names that callers use. Empty if the path leads to no shape."""
     fields = {field.alias or name: field for name, field in shape.model_fields.items()}
     match [part for part in path if not str(part).isdecimal()]:

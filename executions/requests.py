@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, RootModel, ValidationError, model_va
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from agents.labels.names import LabelName
+from console.field_names import fields_at
 from console.schemas import JsonSchema
 from console.shapes import Id, Number, Shape
 from console.urls_text import Url
@@ -75,14 +76,11 @@ def in_its_form(data: Any, forms: Mapping[str, type[Shape]], otherwise: type[Sha
         return otherwise.model_validate(data)
     telling = next((field for field in forms if field in data), "")
     form = forms.get(telling, otherwise)
-    foreign = set().union(*map(fields_of, [*forms.values(), otherwise])) - set(fields_of(form))
+    known = {name for each in [*forms.values(), otherwise] for name in fields_at(each)}
+    foreign = known - fields_at(form).keys()
     chosen = telling or "an inline definition"
     refuse([key for key in data if key in foreign], f"This can't be combined with {chosen}.")
     return form.model_validate(data)
-
-
-def fields_of(form: type[Shape]) -> list[str]:
-    return [field.alias or name for name, field in form.model_fields.items()]
 
 
 def refuse(fields: list[str], message: str) -> None:

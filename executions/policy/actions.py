@@ -8,10 +8,11 @@ from agents.config.parts import ModelId
 from console.access.actions.projects import lock_project
 from console.access.actor import Actor
 from console.audit.log import record
+from console.field_names import fields_at
 from console.shapes import Shape
 from executions.policy.models import Policy
 from executions.policy.rules import policy_of
-from executions.requests import fields_of, refuse
+from executions.requests import refuse
 
 
 class ProjectPolicy(Shape):
@@ -28,7 +29,7 @@ class ProjectPolicy(Shape):
     @classmethod
     def _names_its_fields(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            known = fields_of(cls)
+            known = fields_at(cls)
             unknown = [key for key in data if key not in known]
             refuse(unknown, f"There is no such field. A policy has {', '.join(known)}.")
         return data
