@@ -169,6 +169,7 @@ API_ROUTERS = [
     "executions.completions.api.router",
     "executions.sessions.api.router",
     "executions.api.routes.router",
+    "executions.api.feedback.router",
     "executions.api.files.router",
     "executions.profiles.api.router",
     "executions.runs.api.router",

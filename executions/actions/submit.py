@@ -48,7 +48,7 @@ def submit(*, actor: Actor, write: Request) -> tuple[Execution, bool]:
     version = choose_to_run(
         actor, agent, version=write.version, label=write.label, draft_id=write.draft_id
     )
-    plan = Plan.for_version(actor.project, version, write.output_schema)
+    plan = Plan.for_version(actor.project, version, write.output_schema, label=write.label)
     return start(actor, plan, write, write.variables), True
 
 

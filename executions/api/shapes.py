@@ -12,7 +12,7 @@ from agents.llm.messages import calls_of, text_of
 from console.validation.shapes import Output
 from executions.callbacks.models import Callback, callback_of
 from executions.files.shapes import FileResponse
-from executions.models import Execution, Retention, Status, Step, Traffic
+from executions.models import Execution, Rating, Retention, Status, Step, Traffic
 from executions.models.content import Exchange, attach, exchanges, explained
 from executions.models.execution import DeliveryStatus
 from executions.models.queries import attempts_of
@@ -146,8 +146,10 @@ class AgentExecutionDetailResponse(AgentExecutionCallbackPayload):
     model: str
     agent_id: str | None
     agent_version: int | None
+    label: str | None = Field(description="The label by which it was started.")
     draft_id: str | None
     traffic: Traffic
+    rating: Rating | None = Field(description="`down` if any of its feedback is.")
     session_id: str | None
     parent_execution_id: str | None
     attempts: list[AgentExecutionAttempt]
@@ -209,6 +211,8 @@ def _detail(
         "attempts": attempts,
         "callback_delivery": callback_of(execution),
         "retention": AgentExecutionRetention.of(execution),
+        "label": execution.label or None,
+        "rating": execution.rating or None,
         "user": execution.user or None,
         "source_ref": execution.source_ref or None,
         "correlation_id": execution.correlation_id or None,

@@ -41,7 +41,7 @@ class Round:
 @transaction.atomic
 def request_completion(*, actor: Actor, write: ChatCompletionRequest, key: str) -> Round:
     """A repeat under one idempotency `key` gets the execution of the first."""
-    version = version_named(actor.project, write.model)
+    version, label = version_named(actor.project, write.model)
     conversation = conversation_of(actor, write)
     if resumed := _resume(actor, version, write, conversation):
         return resumed
@@ -66,7 +66,7 @@ def request_completion(*, actor: Actor, write: ChatCompletionRequest, key: str) 
         user=write.user,
         metadata=write.metadata or {},
     )
-    plan = Plan.for_version(actor.project, version)
+    plan = Plan.for_version(actor.project, version, label=label)
     assert plan.setup
     _answer_as_asked(plan.setup, write, conversation)
     execution = start(actor, plan, given, write.variables, is_awaited=True, **facts)

@@ -38,7 +38,7 @@ def list_chat_models(request: ApiRequest) -> ChatModelList:
 @router.get("/openai/models/{path:model}", auth=START, response={200: ChatModel, **ERRORS})
 @decorate_view(in_openais_shape)
 def get_chat_model(request: ApiRequest, model: str) -> ChatModel:
-    version = version_named(request.auth.project, model)
+    version, _ = version_named(request.auth.project, model)
     return ChatModel(id=model, created=int(version.agent.created_at.timestamp()))
 
 

@@ -20,8 +20,8 @@ NAMED = """
 """
 
 
-def version_named(project: Project, model: str) -> AgentVersion:
-    """A name that itself ends like a label or a version is taken whole."""
+def version_named(project: Project, model: str) -> tuple[AgentVersion, str | None]:
+    """With the label, if one is named. A name that itself ends like a label is taken whole."""
     version, label = None, None
     if not (agent := _agent_named(project, model)) and (parts := SUFFIXED.fullmatch(model)):
         agent = _agent_named(project, parts["agent"])
@@ -31,7 +31,7 @@ def version_named(project: Project, model: str) -> AgentVersion:
         raise NotFound("agent.not_found", message, field="model")
     found = choose_version(agent, version=version, label=label)
     found.agent = agent
-    return found
+    return found, label
 
 
 def _agent_named(project: Project, name: str) -> Agent | None:

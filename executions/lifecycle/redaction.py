@@ -7,7 +7,7 @@ from console.audit.log import record
 from console.once.receipts import erase_replies
 from executions.files.actions import delete_unused
 from executions.lifecycle.browser_state import forget_browsers
-from executions.models import Content, Event, Execution, File, Session
+from executions.models import Content, Event, Execution, Feedback, File, Session
 from executions.models.execution import DeliveryStatus
 from executions.models.tree import lock_tree
 
@@ -24,6 +24,7 @@ def erase_content(executions: QuerySet[Execution]) -> int:
     forget_browsers(ids)
     Content.objects.filter(execution__in=ids).delete()
     Event.objects.filter(execution__in=ids).delete()
+    Feedback.objects.filter(execution__in=ids).exclude(comment="").update(comment="")
     uses = File.executions.through.objects.filter(execution__in=ids)
     if file_ids := list(uses.values_list("file", flat=True)):
         uses.delete()

@@ -60,6 +60,7 @@ def add_turn(session: Session, text: str, extras: Extras, **facts: Any) -> Execu
         "tree": session.tree,
         "source_service": session.source_service,
         "is_awaited": True,
+        "label": session.label,
         "traffic": session.traffic,
         "user": session.user,
     }

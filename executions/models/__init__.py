@@ -1,5 +1,6 @@
 from executions.models.content import Content, Event
-from executions.models.execution import Execution, Retention, Status
+from executions.models.execution import Execution, Rating, Retention, Status
+from executions.models.feedback import Feedback
 from executions.models.file import File
 from executions.models.gate import Gate
 from executions.models.session import Session
@@ -11,8 +12,10 @@ __all__ = [
     "Content",
     "Event",
     "Execution",
+    "Feedback",
     "File",
     "Gate",
+    "Rating",
     "Retention",
     "Session",
     "Status",

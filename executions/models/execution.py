@@ -12,7 +12,7 @@ from console.access.models import Project
 from console.db.fields import OrderedJSONField, user_field
 from console.db.ids import id_field
 from executions.models.session import Session
-from executions.models.traffic import traffic_field
+from executions.models.traffic import Traffic, label_field, traffic_field
 from executions.models.usage import Usage
 from executions.models.wait import AgentExecutionWait
 
@@ -34,6 +34,11 @@ class Retention(models.TextChoices):
     REDACT_AFTER_CALLBACK = "REDACT_AFTER_CALLBACK"
 
 
+class Rating(models.TextChoices):
+    UP = "up"
+    DOWN = "down"
+
+
 class Execution(Usage):
     """The facts of one piece of work. What was said in it is `Content`."""
 
@@ -50,6 +55,14 @@ class Execution(Usage):
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    rating = models.CharField(
+        max_length=4,
+        choices=Rating,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Of all its feedback: down, if anybody rated it so.",
+    )
 
     # What runs: an agent with its setup, or a definition, which may be a profile's.
     model = models.TextField()
@@ -57,6 +70,7 @@ class Execution(Usage):
         Agent, models.PROTECT, null=True, related_name="executions", db_index=False
     )
     agent_version = models.PositiveIntegerField(null=True)
+    label = label_field()
     draft = models.ForeignKey(
         AgentDraft, models.PROTECT, null=True, related_name="executions", db_index=False
     )
@@ -151,6 +165,21 @@ class Execution(Usage):
             models.Index(fields=["project", "created_at"], name="execution_by_time"),
             models.Index(fields=["agent", "id"], name="execution_by_agent"),
             models.Index(
+                fields=["agent", "agent_version", "id", "created_at"], name="execution_by_version"
+            ),
+            models.Index(
+                fields=["project", "id", "created_at"],
+                condition=Q(traffic=Traffic.TRIAL.value),
+                name="execution_trial",
+            ),
+            # Ratings change after an execution is summed up, so they are counted from here alone.
+            models.Index(
+                fields=["project", "rating", "id", "created_at"],
+                include=["agent", "agent_version", "traffic"],
+                condition=~Q(rating=""),
+                name="execution_by_rating",
+            ),
+            models.Index(
                 fields=["project"],
                 condition=Q(finished_at=None, reserved_usd__isnull=False),
                 name="execution_with_reservation",
@@ -183,6 +212,7 @@ class Execution(Usage):
                 )
                 for field, name in [
                     ("user", "execution_by_user"),
+                    ("label", "execution_by_label"),
                     ("profile_key", "execution_by_profile"),
                     ("error_code", "execution_by_error"),
                     ("dedupe_key", "execution_by_dedupe_key"),

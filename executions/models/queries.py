@@ -9,8 +9,8 @@ from console.access.actor import Actor
 from console.access.roles import Role
 from console.db.paging import ListQuery, Row
 from console.errors import NotFound
-from console.validation.shapes import Moment
-from executions.models import Execution, Status, Traffic
+from console.validation.shapes import Moment, Number
+from executions.models import Execution, Rating, Status, Traffic
 from executions.models.execution import DeliveryStatus
 from executions.models.usage import USAGE_FIELDS
 
@@ -26,6 +26,10 @@ class ExecutionQuery(ListQuery):
     delivery_status: DeliveryStatus | None = None
     traffic: Traffic | None = None
     agent_id: str = ""
+    agent_version: Number | None = None
+    label: str = ""
+    rating: Rating | None = None
+    error_code: str = ""
     profile_key: str = ""
     user: str = ""
     source_service: str = ""
@@ -49,6 +53,10 @@ def find_executions(
         "callback__status": query.delivery_status,
         "traffic": query.traffic,
         "agent": query.agent_id,
+        "agent_version": query.agent_version,
+        "label": query.label,
+        "rating": query.rating,
+        "error_code": query.error_code,
         "profile_key": query.profile_key,
         "user": query.user,
         "source_service": query.source_service,

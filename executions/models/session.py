@@ -6,7 +6,7 @@ from agents.models import Agent
 from console.access.models import Project
 from console.db.fields import OrderedJSONField, user_field
 from console.db.ids import id_field
-from executions.models.traffic import traffic_field
+from executions.models.traffic import label_field, traffic_field
 
 
 class Session(models.Model):
@@ -16,6 +16,7 @@ class Session(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="sessions", db_index=False)
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="sessions", db_index=False)
     agent_version = models.PositiveIntegerField()
+    label = label_field()
     draft = models.ForeignKey(
         AgentDraft, models.PROTECT, null=True, related_name="sessions", db_index=False
     )

@@ -18,7 +18,7 @@ from console.pages.rendering import is_on_screen, render_page, stamp_of
 from console.pages.search import HITS_PER_FINDER, Hit
 from console.validation.shapes import parse
 from executions.callbacks.models import callback_of
-from executions.models import Execution, Status
+from executions.models import Execution, Rating, Status, Traffic
 from executions.models.execution import DeliveryStatus
 from executions.models.queries import ExecutionQuery, find_executions, in_any_case, visible
 from executions.pages.causes import explain
@@ -26,16 +26,13 @@ from executions.pages.tags import status_label
 
 
 class SupportQuery(ExecutionQuery):
-    """The API's filters, and the two that the overview's links need."""
+    """The API's filters, and one that the overview's links need."""
 
-    error_code: str = ""
     inline: bool = False
 
 
 def _matching(actor: Actor, query: SupportQuery) -> QuerySet[Execution]:
     executions = find_executions(actor, query, any_case=True).defer("metadata")
-    if query.error_code:
-        executions = executions.filter(error_code=query.error_code)
     if query.inline:
         executions = executions.filter(agent=None, profile_key="")
     return executions.annotate(
@@ -136,6 +133,10 @@ class FilterForm(forms.Form):
             "resultStatus": _one_of("Result", "Any result", Status.values),
             "deliveryStatus": _one_of("Callback", "Any delivery", DeliveryStatus.values),
             "agentId": forms.ChoiceField(label="Agent", choices=[("", "Any agent"), *agents]),
+            "agentVersion": forms.IntegerField(label="Version", min_value=1),
+            "label": forms.CharField(label="Label"),
+            "rating": forms.ChoiceField(label="Rating", choices=[("", "Any"), *Rating.choices]),
+            "traffic": forms.ChoiceField(label="Traffic", choices=[("", "Any"), *Traffic.choices]),
             "profileKey": forms.CharField(label="Profile key"),
             "sourceService": forms.CharField(label="Source service"),
             "correlationId": forms.CharField(label="Correlation id"),

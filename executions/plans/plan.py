@@ -46,6 +46,7 @@ class Plan(BaseModel):
     model: str
     agent_id: str | None = None
     agent_version: int | None = None
+    label: str = ""
     setup: Setup | None = None
     definition: dict[str, Any] | None = None
     profile_key: str = ""
@@ -92,7 +93,7 @@ class Plan(BaseModel):
         agent = get_agent(project, choice.agent_id)
         require_active(agent)
         version = choose_version(agent, version=choice.version, label=choice.label)
-        return cls.for_version(project, version, choice.output_schema)
+        return cls.for_version(project, version, choice.output_schema, label=choice.label)
 
     @classmethod
     def for_version(
@@ -100,11 +101,17 @@ class Plan(BaseModel):
         project: Project,
         version: AgentVersion | FrozenDraft,
         output_schema: dict[str, Any] | None = None,
+        *,
+        label: str | None = None,
     ) -> Self:
         setup = choose_setup(project, version)
         setup.output_schema = output_schema
         return cls(
-            model=setup.model, agent_id=version.agent_id, agent_version=version.number, setup=setup
+            model=setup.model,
+            agent_id=version.agent_id,
+            agent_version=version.number,
+            label=label or "",
+            setup=setup,
         )
 
     @cached_property

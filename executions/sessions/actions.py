@@ -40,6 +40,7 @@ def start_session(
         project=actor.project,
         agent=agent,
         agent_version=version.number,
+        label=write.label or "",
         draft_id=setup.draft_id,
         setup=setup.model_dump(),
         traffic=Traffic.TRIAL if is_trial or setup.draft_id else Traffic.LIVE,
@@ -125,9 +126,9 @@ def follow_label(session: Session, name: str) -> None:
     if label and label.version != session.agent_version:
         version, call = session.agent.get_version(label.version), Setup(**session.setup).call
         setup = choose_setup(session.project, version, call)
-        session.agent_version = version.number
+        session.agent_version, session.label = version.number, name
         session.setup |= setup.model_dump(include=setup.model_fields_set)
-        session.save(update_fields=["agent_version", "setup"])
+        session.save(update_fields=["agent_version", "label", "setup"])
 
 
 def lock_session(actor: Actor, session_id: str) -> Session:

@@ -13,7 +13,10 @@ SERVICES = {"service"}
 READ, WRITE, ANY = {"GET"}, {"POST", "PUT", "PATCH", "DELETE"}, None
 
 WORK = "(sessions|executions|runs)"
-HANDLING = "(confirm|confirmations|interrupt|cancel|retry|resume|redact|redeliver|archive|callback)"
+HANDLING = (
+    "(confirm|confirmations|interrupt|cancel|retry|resume|redact|redeliver|archive|callback"
+    "|feedback)"
+)
 RESOURCES = (
     "(environments|vaults|memory-stores|skills|knowledge-bases|serverless-tools|tool-servers"
     "|snippets|providers|defaults|automations|channels)"

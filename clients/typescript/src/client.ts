@@ -201,6 +201,13 @@ export class Greenroom extends Transport {
       this.request("POST /executions/{executionId}/redact", { path: { executionId }, body }),
     retryCallback: (executionId: string) =>
       this.request("POST /executions/{executionId}/callback/retry", { path: { executionId } }),
+    /** Replaces this key's earlier feedback. A chat completion's `id` is its execution's. */
+    rate: (executionId: string, body: Api.FeedbackRequest) =>
+      this.request("POST /executions/{executionId}/feedback", { path: { executionId }, body }),
+    listFeedback: (executionId: string) =>
+      this.list("GET /executions/{executionId}/feedback", { path: { executionId } }),
+    withdrawFeedback: (executionId: string) =>
+      this.request("DELETE /executions/{executionId}/feedback", { path: { executionId } }),
   };
 
   readonly runs = {

@@ -78,8 +78,12 @@ export type AgentExecutionDetailResponse = {
   model: string;
   agentId: string | null;
   agentVersion: number | null;
+  /** The label by which it was started. */
+  label: string | null;
   draftId: string | null;
   traffic: Traffic;
+  /** `down` if any of its feedback is. */
+  rating: Rating | null;
   sessionId: string | null;
   parentExecutionId: string | null;
   attempts: AgentExecutionAttempt[];
@@ -1018,6 +1022,17 @@ export type ExperimentVariantResponse = {
   medianLatencyMs: number | null;
 };
 export type ExperimentVerdictResponse = { type: ExperimentCheckType; value: unknown; passed: boolean | null; reason: string | null; judgeExecutionId: string | null };
+export type FeedbackList = { data: FeedbackResponse[]; nextCursor: string | null };
+export type FeedbackRequest = { rating: Rating; comment?: string | null };
+export type FeedbackResponse = {
+  executionId: string;
+  rating: Rating;
+  /** Content: null for auditors, and once redacted. */
+  comment: string | null;
+  author: string;
+  createdAt: string;
+};
+export type FeedbackWithdrawn = { executionId: string };
 export type FileResponse = {
   id: string;
   name: string;
@@ -1351,6 +1366,7 @@ export type ProviderUpdateRequest = {
   /** Ignored, so that a response can be sent back. */
   hasApiKey?: unknown;
 };
+export type Rating = "up" | "down";
 export type RosterEntry = {
   agentId: string;
   /** The current one if left out; pinned on write. */
@@ -1713,6 +1729,7 @@ export interface Routes {
   "DELETE /automations/{id}": { path: { id: string }; response: AutomationResponse };
   "DELETE /channels/{id}": { path: { id: string }; response: ChannelResponse };
   "DELETE /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
+  "DELETE /executions/{executionId}/feedback": { path: { executionId: string }; response: FeedbackWithdrawn };
   "DELETE /experiments/{experimentId}": { path: { experimentId: string }; response: ExperimentSummaryResponse };
   "DELETE /experiments/{experimentId}/cases/{caseId}": { path: { experimentId: string; caseId: string }; response: ExperimentCaseResponse };
   "DELETE /knowledge-bases/{id}": { path: { id: string }; response: KnowledgeBaseResponse };
@@ -1751,8 +1768,9 @@ export interface Routes {
   "GET /environments/base": { response: BaseEnvironmentResponse };
   "GET /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
   "GET /environments/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
-  "GET /executions": { query?: { limit?: number; cursor?: string; resultStatus?: AgentExecutionResultStatus | null; deliveryStatus?: CallbackDeliveryStatus | null; traffic?: Traffic | null; agentId?: string; profileKey?: string; user?: string; sourceService?: string; sourceRef?: string; correlationId?: string; since?: string | null; until?: string | null }; response: AgentExecutionList };
+  "GET /executions": { query?: { limit?: number; cursor?: string; resultStatus?: AgentExecutionResultStatus | null; deliveryStatus?: CallbackDeliveryStatus | null; traffic?: Traffic | null; agentId?: string; agentVersion?: number | null; label?: string; rating?: Rating | null; errorCode?: string; profileKey?: string; user?: string; sourceService?: string; sourceRef?: string; correlationId?: string; since?: string | null; until?: string | null }; response: AgentExecutionList };
   "GET /executions/{executionId}": { path: { executionId: string }; response: AgentExecutionDetailResponse };
+  "GET /executions/{executionId}/feedback": { path: { executionId: string }; query?: { limit?: number; cursor?: string }; response: FeedbackList };
   "GET /executions/{executionId}/steps": { path: { executionId: string }; query?: { limit?: number; cursor?: string }; response: AgentExecutionStepsResponse };
   "GET /experiments": { query?: { limit?: number; cursor?: string; status?: ExperimentStatus | null; agentId?: string; testSetId?: string; labelRequestId?: string }; response: ExperimentList };
   "GET /experiments/{experimentId}": { path: { experimentId: string }; response: ExperimentResponse };
@@ -1857,6 +1875,7 @@ export interface Routes {
   "POST /executions": { body: AgentExecutionCreateRequest; response: AgentExecutionCreateResponse };
   "POST /executions/{executionId}/callback/retry": { path: { executionId: string }; response: AgentExecutionCallbackRetryResponse };
   "POST /executions/{executionId}/cancel": { path: { executionId: string }; response: AgentExecutionDetailResponse };
+  "POST /executions/{executionId}/feedback": { path: { executionId: string }; body: FeedbackRequest; response: FeedbackResponse };
   "POST /executions/{executionId}/redact": { path: { executionId: string }; body?: AgentExecutionRedactionRequest | null; response: AgentExecutionRedactionResponse };
   "POST /executions/{executionId}/resume": { path: { executionId: string }; response: AgentExecutionCreateResponse };
   "POST /executions/{executionId}/retry": { path: { executionId: string }; body: AgentExecutionRetryRequest; response: AgentExecutionCreateResponse };

@@ -46,6 +46,7 @@ def receive(
         session_id=conversation.session_id,
         write=message,
         user=user,
+        label=channel.label or "",
         source_ref=message.message_id,
         correlation_id=key,
         is_awaited=False,
