@@ -19,6 +19,7 @@ register = template.Library()
 
 # Longer values are compared word by word, like a prompt.
 MAX_INLINE_LENGTH = 100
+PROMPT_PATHS = {("system",), ("instructions",)}
 MODEL_PATHS = {("model",), ("provider",)}
 
 
@@ -30,7 +31,6 @@ def agent_changes(
     before_label: str = "Before",
     after_label: str = "After",
     project: Project | None = None,
-    prompt_first: bool = False,
 ) -> dict[str, Any]:
     """What differs between two configs or profile definitions, saved or not."""
     found = changes(before, after)
@@ -39,7 +39,7 @@ def agent_changes(
     names = names_in(project, values)
     shown: dict[str, list[dict[str, Any]]] = {"models": [], "fields": [], "texts": [], "lead": []}
     for change in found:
-        if prompt_first and change.segments == ("system",):
+        if change.segments in PROMPT_PATHS:
             shown["lead"].append(_text(change))
         elif change.segments in MODEL_PATHS:
             shown["models"].append(_field(change, names))

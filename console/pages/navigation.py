@@ -1,4 +1,4 @@
-"""The sidebar. Pages are named by their URL names, so that this package imports none of them."""
+"""The sidebar's destinations and their tabs, by URL name, so that this imports no page."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,88 +6,157 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from console.access.actor import Actor
-from console.access.roles import Permission
+from console.access.roles import Permission, Role
 
 
-class Entry(NamedTuple):
-    group: str
+class Tab(NamedTuple):
+    label: str
+    url_name: str
+    permission: Permission = Permission.READ_RESOURCES
+
+
+class Destination(NamedTuple):
     label: str
     icon: str
-    url_name: str
-    permission: Permission
+    tabs: list[Tab]
     count_url_name: str = ""
 
 
-GROUPS = ["Build", "Operate", "Resources", "Project"]
-FOLDED_GROUPS = {"Resources"}
+GROUPS = {
+    "Build": [
+        Destination(
+            "Agents",
+            "agent",
+            [
+                Tab("Agents", "agents:list", Permission.READ),
+                Tab("Profiles", "profiles:list", Permission.READ),
+            ],
+        ),
+        Destination("Models", "sparkle", [Tab("Providers", "providers:list")]),
+        Destination(
+            "Knowledge",
+            "book",
+            [
+                Tab("Knowledge bases", "knowledge:list"),
+                Tab("Skills", "skills:list"),
+                Tab("Snippets", "snippets:list"),
+                Tab("Memory stores", "memory:list"),
+            ],
+        ),
+        Destination(
+            "Tools",
+            "tool",
+            [
+                Tab("Serverless tools", "serverless_tools:list"),
+                Tab("Tool servers", "tool_servers:list"),
+                Tab("Vaults", "vaults:list"),
+                Tab("Environments", "environments:list"),
+            ],
+        ),
+        Destination(
+            "Testing",
+            "flask",
+            [
+                Tab("Experiments", "experiments:list", Permission.SEE_WORK),
+                Tab("Test sets", "test_sets:list"),
+            ],
+        ),
+        Destination(
+            "Triggers",
+            "zap",
+            [Tab("Automations", "automations:list"), Tab("Channels", "channels:list")],
+        ),
+    ],
+    "Operate": [
+        Destination(
+            "Overview",
+            "chart",
+            [
+                Tab("Overview", "overview:show", Permission.SEE_WORK),
+            ],
+        ),
+        Destination(
+            "Activity",
+            "activity",
+            [
+                Tab("Executions", "executions:list", Permission.SEE_WORK),
+                Tab("Sessions", "sessions:list", Permission.SEE_WORK),
+                Tab("Runs", "runs:list", Permission.SEE_WORK),
+            ],
+        ),
+        Destination(
+            "Waiting",
+            "inbox",
+            [
+                Tab("Waiting now", "sessions:waiting", Permission.SEE_WORK),
+                Tab("Approvals", "labels:requests", Permission.READ),
+            ],
+            "sessions:count",
+        ),
+    ],
+    "Govern": [
+        Destination(
+            "Audit",
+            "shield",
+            [
+                Tab("Changes", "audit:log", Permission.AUDIT),
+                Tab("Sign-ins", "audit:sign_ins", Permission.AUDIT),
+                Tab("Django admin", "audit:admin", Permission.AUDIT),
+            ],
+        ),
+        Destination(
+            "Settings",
+            "settings",
+            [
+                Tab("General", "access:settings", Permission.ADMINISTER),
+                Tab("Members", "access:members", Permission.ADMINISTER),
+                Tab("API keys", "access:keys", Permission.ADMINISTER),
+                Tab("Policy", "policy:edit", Permission.ADMINISTER),
+                Tab("Account defaults", "defaults:edit"),
+                Tab("Webhook secret", "callbacks:secrets", Permission.ADMINISTER),
+            ],
+        ),
+    ],
+}
 
-ENTRIES: list[Entry] = [
-    # Build
-    Entry("Build", "Agents", "agent", "agents:list", Permission.READ),
-    Entry("Build", "Profiles", "layers", "profiles:list", Permission.READ),
-    Entry("Build", "Test sets", "list", "test_sets:list", Permission.READ_RESOURCES),
-    Entry("Build", "Experiments", "flask", "experiments:list", Permission.SEE_WORK),
-    Entry("Build", "Approvals", "check-circle", "labels:requests", Permission.EDIT, "labels:count"),
-    Entry("Build", "Automations", "clock", "automations:list", Permission.READ_RESOURCES),
-    Entry("Build", "Channels", "plug", "channels:list", Permission.READ_RESOURCES),
-    # Operate
-    Entry("Operate", "Overview", "chart", "overview:show", Permission.SEE_WORK),
-    Entry("Operate", "Executions", "activity", "executions:list", Permission.SEE_WORK),
-    Entry("Operate", "Runs", "branch", "runs:list", Permission.SEE_WORK),
-    Entry("Operate", "Sessions", "chat", "sessions:list", Permission.SEE_WORK),
-    Entry("Operate", "Waiting", "inbox", "sessions:waiting", Permission.SEE_WORK, "sessions:count"),
-    # Resources
-    Entry("Resources", "Providers", "sparkle", "providers:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Snippets", "copy", "snippets:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Skills", "zap", "skills:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Knowledge bases", "book", "knowledge:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Memory stores", "folder", "memory:list", Permission.READ_RESOURCES),
-    Entry(
-        "Resources", "Serverless tools", "code", "serverless_tools:list", Permission.READ_RESOURCES
-    ),
-    Entry("Resources", "Environments", "globe", "environments:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Vaults", "lock", "vaults:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Tool servers", "server", "tool_servers:list", Permission.READ_RESOURCES),
-    Entry("Resources", "Account defaults", "sliders", "defaults:edit", Permission.READ_RESOURCES),
-    # Project
-    Entry("Project", "Audit log", "shield", "audit:log", Permission.AUDIT),
-    Entry("Project", "Admin", "database", "audit:admin", Permission.AUDIT),
-    Entry("Project", "Members", "users", "access:members", Permission.ADMINISTER),
-    Entry("Project", "API keys", "key", "access:keys", Permission.ADMINISTER),
-    Entry("Project", "Webhook secret", "send", "callbacks:secrets", Permission.ADMINISTER),
-    Entry("Project", "Policy", "pause", "policy:edit", Permission.ADMINISTER),
-    Entry("Project", "Settings", "settings", "access:settings", Permission.ADMINISTER),
-]
+LANDINGS = {
+    Role.OWNER: "agents:list",
+    Role.EDITOR: "agents:list",
+    Role.SUPPORT: "executions:list",
+    Role.AUDITOR: "audit:log",
+}
 
 
 @dataclass
 class Link:
-    entry: Entry
-    url: str
+    """A destination as one member sees it: `tabs` are labels by address, and it opens the first."""
+
+    destination: Destination
+    tabs: dict[str, str]
     count_url: str
-    is_current: bool = False
-
-
-@dataclass
-class Group:
-    name: str
-    links: list[Link]
 
     @property
-    def is_open(self) -> bool:
-        return self.name not in FOLDED_GROUPS or any(link.is_current for link in self.links)
+    def url(self) -> str:
+        return next(iter(self.tabs))
 
 
-def groups_for(actor: Actor, path: str) -> list[Group]:
+class Navigation:
+    def __init__(self, actor: Actor, path: str) -> None:
+        self.groups = {
+            name: [link for each in destinations if (link := _link(actor, each)).tabs]
+            for name, destinations in GROUPS.items()
+        }
+        links = {url: link for group in self.groups.values() for link in group for url in link.tabs}
+        nearest = max((url for url in links if path.startswith(url)), key=len, default="")
+        self.current = links.get(nearest)
+        # A page below a tab has breadcrumbs instead, and often tabs of its own.
+        self.shows_tabs = path in links and len(links[path].tabs) > 1
+
+
+def _link(actor: Actor, destination: Destination) -> Link:
     def address(url_name: str) -> str:
         return url_name and reverse(url_name, args=[actor.project.id])
 
-    links = [
-        Link(entry, address(entry.url_name), address(entry.count_url_name))
-        for entry in ENTRIES
-        if actor.may(entry.permission)
-    ]
-    if above := [link for link in links if path.startswith(link.url)]:
-        max(above, key=lambda link: len(link.url)).is_current = True
-    groups = [Group(name, [link for link in links if link.entry.group == name]) for name in GROUPS]
-    return [group for group in groups if group.links]
+    allowed = [tab for tab in destination.tabs if actor.may(tab.permission)]
+    tabs = {address(tab.url_name): tab.label for tab in allowed}
+    return Link(destination, tabs, address(destination.count_url_name))

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from console.access.models import Project
 from console.pages.fields import message_of
-from console.pages.navigation import groups_for
+from console.pages.navigation import Navigation
 
 register = template.Library()
 
@@ -147,13 +147,18 @@ def empty_state(content: str, heading: str, icon: str = "inbox") -> SafeString:
     return format_html('<div class="empty">{}<h2>{}</h2>{}</div>', draw(icon), heading, content)
 
 
+@register.simple_tag(takes_context=True)
+def navigation(context: RequestContext) -> Navigation:
+    return Navigation(context["actor"], context.request.path)
+
+
 @register.inclusion_tag("components/sidebar.html", takes_context=True)
-def sidebar(context: RequestContext) -> dict[str, Any]:
+def sidebar(context: RequestContext, places: Navigation) -> dict[str, Any]:
     actor = context["actor"]
     return {
         "actor": actor,
         "user": context.request.user,
         "project": actor.project,
         "projects": Project.objects.filter(members__user=actor.id),
-        "groups": groups_for(actor, context.request.path),
+        "places": places,
     }

@@ -65,9 +65,5 @@ on("click", "[data-set-theme]", ({ dataset }) => {
 
 markTheme();
 
-const navigation = document.querySelector(".navigation");
-const current = navigation?.querySelector("[aria-current]");
-if (current) navigation.scrollTop = current.offsetTop - navigation.clientHeight;
-
 const tab = document.querySelector(".tabs > [aria-current]");
 if (tab) tab.parentNode.scrollLeft = tab.getBoundingClientRect().right - innerWidth * 0.7;

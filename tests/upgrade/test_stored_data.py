@@ -103,7 +103,8 @@ def test_every_link_of_the_sidebar_opens(upgraded):
     links = {link["href"] for link in home.select(f'nav a[href^="{upgraded.owner.home}"]')}
     assert len(links) > 10
     for link in links:
-        upgraded.owner.open(link)
+        for tab in parse_html(upgraded.owner.open(link)).select(".destination-tabs a"):
+            upgraded.owner.open(tab["href"])
 
 
 @pytest.mark.parametrize(

@@ -47,12 +47,6 @@ def list_requests(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @project_page(Permission.READ)
-def count_requests(request: HttpRequest, actor: Actor) -> HttpResponse:
-    count = find_requests(actor.project, LabelRequestQuery()).count()
-    return render_page(request, "labels/requests.html#count", {"count": count})
-
-
-@project_page(Permission.READ)
 def review_request(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
     form = DecisionForm(posted(request))
     if form.is_bound:

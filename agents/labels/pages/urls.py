@@ -17,6 +17,5 @@ urlpatterns = [
     path(f"{LABEL}/unprotect", labels.set_protection, {"protected": False}, name="unprotect"),
     path("version-choices", labels.offer_versions, name="version_choices"),
     path("label-requests", approvals.list_requests, name="requests"),
-    path("label-requests/count", approvals.count_requests, name="count"),
     path("label-requests/<str:request_id>", approvals.review_request, name="request"),
 ]

@@ -13,13 +13,16 @@ from console.access.pages.forms import ProjectForm
 from console.access.roles import Permission
 from console.pages.forms import posted, refusals_on
 from console.pages.middleware import LAST_PROJECT_COOKIE
+from console.pages.navigation import LANDINGS
 from console.pages.rendering import render_page
 from console.pages.stale import refuse_if_stale
 
 
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    mine = Project.objects.filter(members__user=request.user.pk).values_list("id", flat=True)
+    projects = Project.objects.filter(members__user=request.user.pk)
+    # Whoever asked for the demo sees it first, until they have been in another project.
+    mine = projects.order_by("-is_sample", "name").values_list("id", flat=True)
     if not mine:
         return redirect("new_project")
     last = request.COOKIES.get(LAST_PROJECT_COOKIE)
@@ -28,7 +31,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @project_page(Permission.READ)
 def enter(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return redirect("agents:list", actor.project.id)
+    return redirect(LANDINGS[actor.role], actor.project.id)
 
 
 @login_required

@@ -16,12 +16,11 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.db.paging import ListQuery, paginate
-from console.pages.rendering import is_htmx, render_page
+from console.pages.rendering import render_page
 from console.pages.search import HITS_PER_FINDER, Hit
 from console.validation.shapes import Number
 from executions.lifecycle.events import SessionStatus
-from executions.models import Confirmation, Session
-from executions.models.content import attach
+from executions.models import Session
 from executions.pages.tags import status_label
 from executions.plans.setup import Setup
 from executions.sessions.pages.conversation import conversation, news
@@ -124,25 +123,3 @@ def _matching(actor: Actor, query: SessionSearch) -> QuerySet[Session]:
     if text := query.q.strip():
         sessions = sessions.filter(Q(id=text) | Q(title__icontains=text))
     return sessions.annotate(agent_name=F("agent__name"))
-
-
-@project_page(Permission.SEE_WORK)
-def list_waiting(request: HttpRequest, actor: Actor) -> HttpResponse:
-    pending = _pending(actor).select_related("step", "session").defer("session__setup")
-    named = pending.annotate(agent_name=F("session__agent__name"))
-    page = paginate(named, ListQuery.from_page(request.GET), scope=actor.project.id, order="pk")
-    seen = f"{[confirmation.pk for confirmation in page.data]} {bool(page.next_cursor)}"
-    if is_htmx(request) and request.GET.get("seen") == seen:
-        return HttpResponse(status=204)
-    if actor.may(Permission.HANDLE_WORK):
-        attach(confirmation.step for confirmation in page.data)
-    return render_page(request, "sessions/waiting.html", {"page": page, "seen": seen})
-
-
-@project_page(Permission.SEE_WORK)
-def count_waiting(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return render_page(request, "sessions/waiting.html#count", {"count": _pending(actor).count()})
-
-
-def _pending(actor: Actor) -> QuerySet[Confirmation]:
-    return Confirmation.objects.filter(project=actor.project, result=Confirmation.Result.PENDING)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from executions.sessions.pages import controls, reading, try_it
+from executions.sessions.pages import controls, reading, try_it, waiting
 
 app_name = "sessions"
 urlpatterns = [
@@ -14,6 +14,6 @@ urlpatterns = [
     path("sessions/<str:session_id>/archive", controls.archive, name="archive"),
     path("sessions/<str:session_id>/redact", controls.redact, name="redact"),
     path("agents/<str:agent_id>/try", try_it.try_agent, name="try"),
-    path("waiting", reading.list_waiting, name="waiting"),
-    path("waiting/count", reading.count_waiting, name="count"),
+    path("waiting", waiting.list_waiting, name="waiting"),
+    path("waiting/count", waiting.count_waiting, name="count"),
 ]

@@ -124,7 +124,8 @@ def test_the_agents_history_tells_of_labels(signed_in, address, asked):
 
 def test_pending_requests_are_counted_listed_and_found(signed_in, project, asked, review):
     owner = signed_in()
-    assert words(owner.get(reverse("labels:count", args=[project.id]))) == "1"
+    assert words(owner.get(reverse("sessions:count", args=[project.id]))) == "1"
+    assert review in owner.get(reverse("sessions:waiting", args=[project.id])).text
     assert review in owner.get(reverse("labels:requests", args=[project.id])).text
     found = owner.get(reverse("search", args=[project.id]), {"q": asked["id"]}, follow=True)
     assert "Half the cost" in found.text

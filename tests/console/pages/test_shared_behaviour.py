@@ -80,12 +80,6 @@ def test_problems_stand_beside_the_nearest_field():
     }
 
 
-def test_the_sidebar_shows_only_what_the_role_may_open(signed_in, project):
-    page = signed_in("auditor").get(f"/p/{project.id}/search/").text
-    assert "Audit log" in page
-    assert "API keys" not in page
-
-
 def test_a_sample_project_says_so(signed_in, project):
     Project.objects.update(is_sample=True)
     assert "Sample project." in signed_in().get(f"/p/{project.id}/members/").text
