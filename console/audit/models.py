@@ -1,6 +1,7 @@
+import pgtrigger
 from django.db import models
 
-from console.db.fields import append_only
+from console.db.fields import append_only, user_field
 
 SIGN_INS = "sign-ins"
 
@@ -45,3 +46,50 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.number}: {self.action}"
+
+
+class Reading(models.Model):
+    """A row of the access log: somebody was shown a record's content during one hour."""
+
+    # Not a foreign key, whose lock on the project would come after those of an action.
+    project_id = models.CharField(max_length=40)
+    hour = models.DateTimeField()
+    at = models.DateTimeField(help_text="The first time in that hour.")
+    reader_kind = models.CharField(max_length=10)
+    reader_id = models.CharField(max_length=40)
+    reader_name = models.TextField()
+    address = models.CharField(max_length=45, blank=True)
+    record_type = models.CharField(max_length=20)
+    record_id = models.CharField(max_length=40)
+    user = user_field()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["record_id", "record_type", "reader_id", "hour"], name="reading_is_unique"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["project_id", "id", "at"], name="reading_by_project"),
+            models.Index(
+                fields=["project_id", "user", "id"],
+                condition=~models.Q(user=""),
+                name="reading_by_user",
+            ),
+        ]
+        triggers = [
+            pgtrigger.Trigger(
+                name="only_forget_the_user",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Update | pgtrigger.Delete,
+                func="""
+                    IF NEW."user" = '' AND to_jsonb(NEW) - 'user' = to_jsonb(OLD) - 'user' THEN
+                        RETURN NEW;
+                    END IF;
+                    RAISE EXCEPTION 'The access log only ever forgets a user.';
+                """,
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.reader_name} read {self.record_id}"
