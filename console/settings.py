@@ -32,6 +32,7 @@ SEALING_KEYS = sealing_keys()
 SECRET_KEY, *SECRET_KEY_FALLBACKS = environment.signing_keys(SEALING_KEYS)
 
 PUBLIC_URL = environment.public_url()
+LINK_ORIGIN = PUBLIC_URL or "http://127.0.0.1:8000"  # For links that leave, as in an alert.
 ALLOWED_HOSTS = environment.allowed_hosts(PUBLIC_URL)
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https:"):
@@ -91,6 +92,7 @@ INSTALLED_APPS = [
     "agents.resources.tool_servers",
     "agents.resources.vaults",
     "executions",
+    "executions.alerts",
     "executions.triggers.automations",
     "executions.callbacks",
     "executions.triggers.channels",
@@ -132,6 +134,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 API_WEBHOOKS = {
+    "alert": "executions.alerts.shapes.AlertPayload",
     "channelReply": "executions.triggers.channels.replies.ChannelReplyPayload",
     "executionFinished": "executions.api.shapes.AgentExecutionCallbackPayload",
     "runFinished": "executions.runs.shapes.AgentRunCallbackPayload",
@@ -179,6 +182,7 @@ API_ROUTERS = [
     "executions.triggers.automations.api.router",
     "executions.triggers.channels.api.router",
     "executions.policy.api.router",
+    "executions.alerts.api.router",
     "agents.resources.defaults.api.router",
     "agents.resources.environments.api.router",
     "agents.resources.serverless_tools.api.router",
@@ -197,6 +201,7 @@ API_ROUTERS = [
 # Only workers import these, so they may load large libraries.
 TASK_MODULES = [
     "console.once.tasks",
+    "executions.alerts.tasks",
     "executions.engine.tasks",
     "executions.triggers.automations.tasks",
     "executions.callbacks.tasks",

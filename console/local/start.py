@@ -43,7 +43,7 @@ def start(*, host: str, port: int, demo: bool) -> None:
         supervisor = stack.enter_context(closing(Supervisor()))
         link = _start_web_server(supervisor, address, home, demo=demo)
         _start_demo_server(supervisor)
-        supervisor.add(Child("worker"))
+        supervisor.add(Child("worker", f"--served-at={address.url}"))
         _announce(address, home, link)
         while True:
             time.sleep(0.25)

@@ -20,6 +20,7 @@ def load_application(address: Address, collect_after: int) -> Any:
 
     get_resolver().url_patterns  # noqa: B018 (imports every view now, not at a request)
     if not settings.PUBLIC_URL:
+        settings.LINK_ORIGIN = address.url
         # Opened to a network without a public address, it can't know what name people will use.
         settings.ALLOWED_HOSTS += [address.host if address.is_loopback else "*"]
     return Front()

@@ -73,6 +73,8 @@ GROUPS = {
             "chart",
             [
                 Tab("Overview", "overview:show", Permission.SEE_WORK),
+                Tab("Troubles", "alerts:troubles"),
+                Tab("Alerts", "alerts:list"),
             ],
         ),
         Destination(

@@ -1,36 +1,19 @@
 """What one try sends, and what follows from its answer."""
 
-import random
-from dataclasses import dataclass, field
-from datetime import timedelta
-
 from django.conf import settings
 from django.db import transaction
-from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from console.access.actor import Actor
-from console.sealing.masking import Masker
-from console.sealing.signing import signed_headers
 from executions.callbacks.actions import end, lock_callback, schedule, signing_secrets
 from executions.callbacks.models import Callback, Delivery
+from executions.callbacks.sending import Answer, Post, backoff, is_hopeless, signed_post
 from executions.lifecycle.redaction import redact_now
 from executions.models import Content, Retention
 from executions.models.execution import DeliveryStatus
 
-MAX_BACKOFF_SECONDS = 3600
-GIVE_UP_AFTER = timedelta(days=3)
-GONE = 410
 UNSIGNABLE = "Not sent: its channel is archived, so there is no secret to sign it with."
 UNWANTED = "Not sent: its channel no longer has a callback URL."
-
-
-@dataclass(frozen=True)
-class Post:
-    url: str = field(repr=False)
-    body: bytes = field(repr=False)
-    headers: dict[str, str] = field(repr=False)
-    masker: Masker
 
 
 def _is_due(callback: Callback, number: int) -> bool:
@@ -64,21 +47,20 @@ def prepare(callback_id: str, number: int) -> Post | None:
         end(callback, DeliveryStatus.FAILED)
         return None
     payload = import_string(settings.CALLBACK_PAYLOADS[callback.kind])(callback)
-    body = payload.model_dump_json().encode()
-    masker = Masker()
-    masker.learn(secrets)
-    headers = {"content-type": "application/json"} | signed_headers(secrets, callback.id, body)
-    return Post(callback.url, body, headers, masker)
+    return signed_post(callback.url, secrets, callback.id, payload)
 
 
 @transaction.atomic
-def conclude(delivery: Delivery, response: str, retry_after: float) -> None:
+def conclude(delivery: Delivery, answer: Answer) -> None:
     callback = lock_callback(delivery.callback_id)
     if not _is_due(callback, delivery.number):
         return
     execution = callback.kept_with
-    if response and not execution.redacted_at:
-        delivery.response = execution.contents.create(kind=Content.Kind.RESPONSE, value=response)
+    if answer.response and not execution.redacted_at:
+        kind = Content.Kind.RESPONSE
+        delivery.response = execution.contents.create(kind=kind, value=answer.response)
+    delivery.status_code, delivery.problem = answer.status_code, answer.problem
+    delivery.duration_ms = answer.duration_ms
     delivery.save()
     callback.attempts = delivery.number
     assert callback.round_started_at
@@ -88,13 +70,8 @@ def conclude(delivery: Delivery, response: str, retry_after: float) -> None:
             redact_now(Actor.system(execution.project, "Retention policy"), execution)
     elif callback.status == DeliveryStatus.DELIVERED:  # A redelivery is tried once.
         end(callback, DeliveryStatus.DELIVERED)
-    elif delivery.status_code == GONE or timezone.now() > callback.round_started_at + GIVE_UP_AFTER:
+    elif is_hopeless(answer, since=callback.round_started_at):
         end(callback, DeliveryStatus.FAILED)
     else:
         failures = callback.attempts - callback.attempts_before_round
-        schedule(callback, delay=backoff(failures, retry_after))
-
-
-def backoff(failures: int, retry_after: float = 0) -> float:
-    seconds: float = settings.CALLBACK_RETRY_SECONDS * 2 ** min(failures - 1, 20)
-    return min(max(seconds, retry_after), MAX_BACKOFF_SECONDS) * random.uniform(1, 1.2)
+        schedule(callback, delay=backoff(failures, answer.retry_after))

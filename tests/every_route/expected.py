@@ -19,7 +19,7 @@ HANDLING = (
 )
 RESOURCES = (
     "(environments|vaults|memory-stores|skills|knowledge-bases|serverless-tools|tool-servers"
-    "|snippets|providers|defaults|automations|channels)"
+    "|snippets|providers|defaults|automations|channels|alerts)"
 )
 OWNED = "(members|invitations|keys|settings|policy|webhook-secret)"
 FORMS = "(new|edit|duplicate|restore|archive|delete|remove|move|import.*|upload|headers)"

@@ -70,6 +70,7 @@ def creation_bodies(agent, url):
         "providers": {"name": "test", "kind": "openai", "baseUrl": url, "apiKey": "sealed-key"},
         "automations": {"name": "Digest", "agentId": agent, "cron": "0 9 * * *", "message": "Go"},
         "channels": {"name": "Chat", "agentId": agent},
+        "alerts": {"name": "On call", "url": url},
         "sessions": {"agentId": agent},
         "executions": DEFINITION | {"input": "Hello", "dispatch": False},
         "test-sets": {"name": "Basics"},

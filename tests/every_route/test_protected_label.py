@@ -21,6 +21,7 @@ APART = {
     r"\w+ (sessions|executions|runs|experiments|openai|files)(/.*)?": "Work, which changes none",
     r"\w+ (test-sets(/.*)?|agent-files/drafts)": "No version uses them",
     r"\w+ (automations|channels)(/.*)?": "Callers of an agent",
+    r"\w+ alerts(/.*)?": "They only watch",
     r"\w+ (profiles|tool-servers)(/.*)?": "Only work without an agent uses these",
     r"POST (agent-files/diff|serverless-tools/\*/test|knowledge-bases/\*/search)": "Saves nothing",
     r"\w+ agents/\*/drafts(/.*)?": "At most a new version, which moves no label and no header",

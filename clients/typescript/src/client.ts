@@ -100,6 +100,18 @@ export class Greenroom extends Transport {
       this.list("GET /agents/{agentId}/labels/{label}/moves", { path: { agentId, label }, query }),
   };
 
+  readonly alerts = {
+    /** The `url` is sealed, and never shown again. */
+    create: (body: Api.AlertCreateRequest) => this.request("POST /alerts", { body }),
+    list: (query?: Query<"GET /alerts">) => this.list("GET /alerts", { query }),
+    get: (id: string) => this.request("GET /alerts/{id}", { path: { id } }),
+    update: (id: string, body: Api.AlertUpdateRequest) =>
+      this.request("PATCH /alerts/{id}", { path: { id }, body }),
+    archive: (id: string) => this.request("DELETE /alerts/{id}", { path: { id } }),
+    test: (id: string) => this.request("POST /alerts/{id}/test", { path: { id } }),
+    listTroubles: (query?: Query<"GET /troubles">) => this.list("GET /troubles", { query }),
+  };
+
   readonly testSets = {
     create: (body: Api.TestSetCreateRequest) => this.request("POST /test-sets", { body }),
     list: (query?: Query<"GET /test-sets">) => this.list("GET /test-sets", { query }),

@@ -341,6 +341,54 @@ export type AgentVersionResponse = {
   origin: VersionOrigin;
   changedFields: string[];
 };
+export type AlertAttachment = { color: string; title: string; title_link: string };
+export type AlertCreateRequest = {
+  name: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** Write-only. */
+  url: string;
+  /** The types to send. By default, all. */
+  events?: AlertType[];
+};
+export type AlertList = { data: AlertResponse[]; nextCursor: string | null };
+export type AlertPayload = {
+  type: AlertType;
+  state: AlertState;
+  /** Escaped for Slack and Mattermost. */
+  text: string;
+  url: string;
+  projectId: string;
+  /** The same at its start and end. Null in a test. */
+  troubleId: string | null;
+  /** The link, for Slack and Mattermost. */
+  attachments: AlertAttachment[];
+};
+export type AlertResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; events: AlertType[] };
+export type AlertState = "started" | "ended" | "test";
+export type AlertTestResponse = { delivered: boolean; statusCode: number | null; problem: string | null };
+export type AlertType = "failures" | "budget" | "rollout" | "approval" | "waiting" | "callbacks" | "automation" | "tools";
+export type AlertUpdateRequest = {
+  name?: string;
+  /** Ignored, so that a response can be sent back. */
+  id?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  createdAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  updatedAt?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  archivedAt?: unknown;
+  /** Write-only. */
+  url?: string;
+  /** The types to send. By default, all. */
+  events?: AlertType[];
+};
 export type AuditActor = { kind: string; id: string; name: string };
 export type AuditEntry = { number: number; at: string; actor: AuditActor; address: string | null; action: string; target: AuditTarget; details: Record<string, unknown>; mac: string };
 export type AuditEntryList = { data: AuditEntry[]; nextCursor: string | null };
@@ -1687,6 +1735,8 @@ export type ToolServerUpdateRequest = {
 };
 /** A trial is Try it, a draft, an experiment or a judge, with whatever it delegates. */
 export type Traffic = "live" | "trial";
+export type TroubleList = { data: TroubleResponse[]; nextCursor: string | null };
+export type TroubleResponse = { id: string; type: AlertType; text: string; startedAt: string; endedAt: string | null; readonly url: string };
 export type UploadResponse = { data: DocumentAddedResponse[] };
 export type VaultCreateRequest = {
   name: string;
@@ -1726,6 +1776,7 @@ export interface Routes {
   "DELETE /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; query?: { expectedVersion?: number | null }; body?: LabelDeleteRequest | null; response: LabelResponse };
   "DELETE /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
   "DELETE /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; response: McpHeadersResponse };
+  "DELETE /alerts/{id}": { path: { id: string }; response: AlertResponse };
   "DELETE /automations/{id}": { path: { id: string }; response: AutomationResponse };
   "DELETE /channels/{id}": { path: { id: string }; response: ChannelResponse };
   "DELETE /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
@@ -1756,6 +1807,8 @@ export interface Routes {
   "GET /agents/{agentId}/labels/{label}/as-of": { path: { agentId: string; label: string }; query: { at: string }; response: LabelMoveResponse };
   "GET /agents/{agentId}/labels/{label}/moves": { path: { agentId: string; label: string }; query?: { limit?: number; cursor?: string }; response: LabelMoveList };
   "GET /agents/{agentId}/versions": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: AgentVersionList };
+  "GET /alerts": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AlertList };
+  "GET /alerts/{id}": { path: { id: string }; response: AlertResponse };
   "GET /audit": { query?: { limit?: number; cursor?: string; actor?: string; action?: string; target?: string; since?: string | null; until?: string | null }; response: AuditEntryList };
   "GET /automations": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AutomationList };
   "GET /automations/{id}": { path: { id: string }; response: AutomationResponse };
@@ -1831,11 +1884,13 @@ export interface Routes {
   "GET /tool-servers": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ToolServerList };
   "GET /tool-servers/{id}": { path: { id: string }; response: ToolServerResponse };
   "GET /tool-servers/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /troubles": { query?: { limit?: number; cursor?: string; status?: "open" | "all" }; response: TroubleList };
   "GET /vaults": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: VaultList };
   "GET /vaults/{id}": { path: { id: string }; response: VaultResponse };
   "GET /vaults/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
   "PATCH /agents/{agentId}": { path: { agentId: string }; body: AgentUpdateRequest; response: AgentResponse };
   "PATCH /agents/{agentId}/drafts/{draftId}": { path: { agentId: string; draftId: string }; body: DraftUpdateRequest; response: DraftResponse };
+  "PATCH /alerts/{id}": { path: { id: string }; body: AlertUpdateRequest; response: AlertResponse };
   "PATCH /automations/{id}": { path: { id: string }; body: AutomationUpdateRequest; response: AutomationResponse };
   "PATCH /channels/{id}": { path: { id: string }; body: ChannelUpdateRequest; response: ChannelResponse };
   "PATCH /environments/base": { body: EnvironmentUpdateRequest; response: BaseEnvironmentResponse };
@@ -1864,6 +1919,8 @@ export interface Routes {
   "POST /agents/{agentId}/duplicate": { path: { agentId: string }; body?: AgentDuplicateRequest | null; response: AgentResponse };
   "POST /agents/{agentId}/labels/{label}/rollback": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: LabelResponse };
   "POST /agents/{agentId}/versions/{number}/restore": { path: { agentId: string; number: number }; body: AgentRestoreRequest; response: AgentResponse };
+  "POST /alerts": { body: AlertCreateRequest; response: AlertResponse };
+  "POST /alerts/{id}/test": { path: { id: string }; response: AlertTestResponse };
   "POST /automations": { body: AutomationCreateRequest; response: AutomationResponse };
   "POST /automations/{id}/pause": { path: { id: string }; response: AutomationResponse };
   "POST /automations/{id}/resume": { path: { id: string }; response: AutomationResponse };

@@ -5,7 +5,8 @@ import signal
 from importlib import import_module
 from typing import Any
 
-from django.core.management import BaseCommand
+from django.conf import settings
+from django.core.management import BaseCommand, CommandParser
 from django.db import connection
 
 from agents.llm.client import warm_up
@@ -21,7 +22,15 @@ from executions.tools.mcp import CLIENT_MODULE
 class Command(BaseCommand):
     help = "Run executions and other background work. Run as many of these as you need."
 
-    def handle(self, **options: Any) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--served-at",
+            default=settings.LINK_ORIGIN,
+            help="the console's address, for links in alerts when GREENROOM_URL isn't set",
+        )
+
+    def handle(self, served_at: str, **options: Any) -> None:
+        settings.LINK_ORIGIN = settings.PUBLIC_URL or served_at
         check_keys()
         app.perform_import_paths()  # type: ignore[no-untyped-call]
         import_ahead()

@@ -21,7 +21,7 @@ from console.validation.time_zones import time_zones
 from executions.pages.composing.variables import VariablesField
 from executions.triggers.automations import actions
 from executions.triggers.automations.models import Automation
-from executions.triggers.automations.queries import failing_in, last_failure, ticks_of
+from executions.triggers.automations.queries import last_failure, ticks_of
 from executions.triggers.automations.schedule import Schedule
 from executions.triggers.automations.shapes import AutomationCreateRequest, ScheduleRequest
 from executions.triggers.forms import ALIASES, TriggerForm
@@ -130,16 +130,9 @@ def run_now(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return redirect(tick.automation)
 
 
-@project_page(Permission.READ_RESOURCES)
-def alerts(request: HttpRequest, actor: Actor) -> HttpResponse:
-    failing = [(each, last_failure(each)) for each in failing_in(actor.project)]
-    return render_page(request, "resources/automations/alerts.html", {"failing": failing})
-
-
 app_name = "automations"
 urlpatterns = [
     path("preview", preview, name="preview"),
-    path("alerts", alerts, name="alerts"),
     path("<str:id>/pause", set_paused, {"paused": True}, name="pause"),
     path("<str:id>/resume", set_paused, {"paused": False}, name="resume"),
     path("<str:id>/run", run_now, name="run"),

@@ -9,8 +9,8 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from console.models import Secret
 from console.queue.jobs import enqueue
-from executions.callbacks.delivering import backoff
 from executions.callbacks.models import Callback
+from executions.callbacks.sending import backoff
 from executions.models import Execution
 from tests.executions.submitting import (
     DEFINITION,

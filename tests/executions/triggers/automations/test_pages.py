@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.executions.alerts.looking import wrong_now
 from tests.peers.model import say
 from tests.plugins.access import PASSWORD, add_member
 from tests.plugins.browser import assert_accessible
@@ -16,16 +17,16 @@ def test_one_that_keeps_failing_is_on_the_overview_until_it_is_paused(
     api.post(f"/agents/{agent['id']}/archive")
 
     for _ in range(3):
-        assert "Digest" not in auditor.get(f"{pages}/automations/alerts").text
+        assert "Digest" not in wrong_now(auditor, project)
         editor.post(f"{pages}{path}/run")
 
-    assert "This agent is archived" in auditor.get(f"{pages}/automations/alerts").text
+    assert "This agent is archived" in wrong_now(auditor, project)
     assert "Keeps failing" in auditor.get(f"{pages}/automations/").text
     detail = auditor.get(pages + path).text
     assert detail.count("Run by editor@example.com") == 3
     assert "Run now" not in detail
     editor.post(f"{pages}{path}/pause")
-    assert "Digest" not in auditor.get(f"{pages}/automations/alerts").text
+    assert "Digest" not in wrong_now(auditor, project)
 
 
 def test_a_deleted_label_stays_chosen_in_the_form(api, project, agent, automate, signed_in):

@@ -1,0 +1,107 @@
+"""Every kind of trouble. A new one is a function here, and a line in `KINDS`."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db.models import Count
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from agents.labels.queries import LabelRequestQuery, find_requests
+from console.access.models import Project
+from executions.alerts.failures import failing_subjects
+from executions.alerts.finding import Finding, Kind, Ongoing, page
+from executions.alerts.models import AlertType
+from executions.callbacks.models import Callback
+from executions.models import Confirmation, Traffic
+from executions.models.execution import DeliveryStatus
+from executions.policy.rules import policy_of, spent_this_month
+from executions.triggers.automations.queries import failing_in, last_failure
+
+NEARLY_SPENT = 0.8
+CONFIRMED_WITHIN = timedelta(minutes=5)
+NEWS_FOR = timedelta(days=1)  # How long an event that nobody has dealt with stays a trouble.
+
+
+def dwindling_budget(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    if (budget := policy_of(project.id).monthly_budget_usd) is None:
+        return
+    spent, path = float(spent_this_month(project.id)), page("overview:show", project)
+    named = f"This month’s budget of ${budget:,.15g}"
+    if spent >= budget:
+        text = f"{named} is spent, so all new work is skipped."
+        yield Finding("spent", text, "The budget allows new work again.", path)
+    # Going on to be spent is no end of it.
+    if spent >= NEARLY_SPENT * budget and (spent < budget or "nearly" in ongoing):
+        text = f"{named} is over {NEARLY_SPENT:.0%} used: ${spent:,.2f} so far."
+        yield Finding("nearly", text, f"Under {NEARLY_SPENT:.0%} of the budget is used.", path)
+
+
+def waiting_approvals(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    for asked in find_requests(project, LabelRequestQuery()).order_by("id"):
+        move = f"The request to move {asked.label} of “{asked.agent}” to v{asked.to_version}"
+        path = page("labels:request", project, asked.id)
+        yield Finding(asked.id, f"{move} waits for an owner.", f"{move} is closed.", path)
+
+
+def waiting_confirmations(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    waiting = Confirmation.objects.filter(
+        project=project,
+        result=Confirmation.Result.PENDING,
+        session__traffic=Traffic.LIVE,
+        created_at__lt=timezone.now() - CONFIRMED_WITHIN,
+    )
+    by_agent = waiting.values_list("session__agent", "session__agent__name").annotate(Count("id"))
+    for agent_id, name, count in by_agent:
+        yield Finding(
+            agent_id,
+            f"“{name}” has waited over five minutes for somebody to confirm "
+            f"{count:,} tool call{pluralize(count)}.",
+            f"“{name}” no longer waits for a confirmation.",
+            page("sessions:waiting", project),
+        )
+
+
+def abandoned_callbacks(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    lost = Callback.objects.filter(
+        status=DeliveryStatus.FAILED,
+        deliveries__at__gte=timezone.now() - NEWS_FOR,
+        kept_with__project=project,
+        kept_with__traffic=Traffic.LIVE,
+        kept_with__redacted_at=None,
+    )
+    by_service = lost.values_list("kept_with__source_service").annotate(Count("id", distinct=True))
+    for service, count in by_service:
+        of_runs = (
+            not lost.filter(kept_with__source_service=service).exclude(execution=None).exists()
+        )
+        filters = {"sourceService": service} | ({} if of_runs else {"deliveryStatus": "FAILED"})
+        yield Finding(
+            service,
+            f"{count:,} callback{pluralize(count)} for “{service}” {pluralize(count, 'was,were')} "
+            "given up in the last day.",
+            f"No callback for “{service}” is newly given up.",
+            page("runs:list" if of_runs else "executions:list", project, **filters),
+        )
+
+
+def failing_automations(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    for automation in failing_in(project):
+        tick = last_failure(automation)
+        cause = tick.error["message"] if tick and tick.error else ""
+        yield Finding(
+            automation.id,
+            f"The automation “{automation}” keeps failing. {cause}",
+            f"The automation “{automation}” is no longer failing.",
+            automation.get_absolute_url(),
+        )
+
+
+KINDS = [
+    Kind(AlertType.FAILURES, failing_subjects, calm=timedelta(minutes=10)),
+    Kind(AlertType.BUDGET, dwindling_budget),
+    Kind(AlertType.APPROVAL, waiting_approvals),
+    Kind(AlertType.WAITING, waiting_confirmations, calm=timedelta(minutes=10)),
+    Kind(AlertType.CALLBACKS, abandoned_callbacks, calm=timedelta(minutes=10)),
+    Kind(AlertType.AUTOMATION, failing_automations, calm=timedelta(minutes=10)),
+]
