@@ -8,8 +8,9 @@ from console.access.models import Project
 from console.db import sql
 from console.db.paging import ListQuery
 from console.errors import Conflict, NotFound
-from console.validation.text import fold, told_apart
+from console.validation.text import fold, storable, told_apart
 
+MAX_CHOICES = 50
 WITH_VERSION = f"""
     SELECT {sql.columns(Agent, AgentVersion)}
     FROM agents_agent JOIN agents_agentversion ON agent_id = agents_agent.id
@@ -41,10 +42,18 @@ def coordinators_of(agent: Agent) -> QuerySet[Agent]:
     return agent.project.agents.filter(uses__contains=[agent.id])
 
 
-def agent_choices(project: Project, *, also: str | None = None) -> list[tuple[str, str]]:
-    """The active agents, and `also` that one even if it is archived."""
-    offered = project.agents.filter(Q(archived_at=None) | Q(id=also))
-    return told_apart(offered.order_by("folded_name", "id").values_list("id", "name"))
+def agent_choices(
+    project: Project, *, name: str = "", archived: bool = False, chosen: str = ""
+) -> list[tuple[str, str]]:
+    """The first few by name. What is `chosen` is among them, even if it is archived."""
+    agents = project.agents.order_by("folded_name", "id").values_list("id", "name")
+    found = agents if archived else agents.filter(archived_at=None)
+    if name := name.strip():
+        found = found.filter(Q(folded_name__contains=fold(name)) | Q(id=name))
+    names = dict(found[:MAX_CHOICES])
+    if chosen and chosen not in names:
+        names = dict(agents.filter(id=storable(chosen))) | names
+    return told_apart(names.items())
 
 
 def get_agent(project: Project, agent_id: str) -> Agent:

@@ -13,6 +13,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", include("agents.pages.urls")),
     path("", include("agents.pages.drafts")),
     path("", include("executions.workbench.pages")),
+    path("", include("executions.first_steps.pages")),
     path("", include("agents.resources.pages.urls")),
     path("", include("agents.labels.pages.urls")),
     path("", include("executions.sessions.pages.urls")),

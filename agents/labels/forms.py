@@ -1,19 +1,55 @@
-"""The one picker for versions and labels. `3` is a version, and `@production` a label."""
+"""The pickers for an agent and its version. `3` is a version, and `@production` a label."""
 
 import re
 from typing import Any
 
 from django import forms
 from django.urls import reverse
+from django.utils.safestring import SafeString
 
 from agents.labels.queries import choose_version
 from agents.models import Agent, AgentVersion
+from agents.queries import agent_choices
 from console.access.models import Project
 from console.errors import Invalid
 from console.pages.fields import LongSelect
+from console.validation.text import storable
 
 NO_CHOICE = "Choose a version, such as 3, or a label, such as @production."
 LATEST = "The latest version"
+
+
+class AgentSelect(LongSelect):
+    """Holds the first few agents and the chosen one. Its search box asks for the others."""
+
+    def __init__(self, project: Project, blank: str, *, archived: bool = False) -> None:
+        search = reverse("agents:choices", args=[project.id], query={"archived": int(archived)})
+        super().__init__({"data-search": f"{search}&name="})
+        self.project, self.blank, self.archived = project, blank, archived
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        agents = agent_choices(self.project, archived=self.archived, chosen=value or "")
+        self.choices = [("", self.blank), *agents]
+        return super().render(name, value, attrs)
+
+
+class AgentField(forms.ChoiceField):
+    """Whether an archived agent will do is for the action to say."""
+
+    def __init__(
+        self,
+        project: Project,
+        blank: str = "Choose an agent…",
+        *,
+        archived: bool = False,
+        **options: Any,
+    ) -> None:
+        widget = AgentSelect(project, blank, archived=archived)
+        super().__init__(label="Agent", widget=widget, **options)
+        self.project = project
+
+    def valid_value(self, value: Any) -> bool:
+        return self.project.agents.filter(id=storable(value)).exists()
 
 
 class VersionField(forms.RegexField):
@@ -34,7 +70,7 @@ class VersionField(forms.RegexField):
         self.widget.choices = version_choices(agent, str(chosen or ""), blank=not self.required)
 
     def offer_by_id(self, project: Project, agent_id: Any, chosen: Any) -> None:
-        self.offer(project.agents.filter(id=str(agent_id).replace("\0", "")).first(), chosen)
+        self.offer(project.agents.filter(id=storable(str(agent_id))).first(), chosen)
 
 
 def leads_to_versions(agent_field: forms.Field, project: Project) -> None:

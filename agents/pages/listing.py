@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 
 from agents.models import Agent
-from agents.queries import copies_of, get_agent
+from agents.queries import agent_choices, copies_of, get_agent
 from agents.search import AgentSearch, models_in_use, search_agents
 from console.access.actor import Actor
 from console.access.guards import project_page
@@ -27,6 +27,13 @@ def list_agents(request: HttpRequest, actor: Actor) -> HttpResponse:
         "models": models_in_use(actor.project),
     }
     return render_page(request, "agents/list.html", context)
+
+
+@project_page(Permission.READ)
+def offer_agents(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """What a picker's search box finds."""
+    name, archived = request.GET.get("name", "")[:256], request.GET.get("archived") == "1"
+    return JsonResponse(dict(agent_choices(actor.project, name=name, archived=archived)))
 
 
 @project_page(Permission.READ)

@@ -29,6 +29,7 @@ agent_pages = [
 urlpatterns = [
     path("agents", listing.list_agents, name="list"),
     path("agents/new", views.editor, name="new"),
+    path("agents/choices", listing.offer_agents, name="choices"),
     path("agents/candidates", views.subagent_candidates, name="candidates"),
     path("agents/<agent_id>/edit", views.editor, name="edit"),
     path("agents/import", files.import_files, name="import"),

@@ -147,6 +147,23 @@ class LongSelect(forms.Select):
         return format_html("<select{}>{}</select>", attributes, mark_safe(options))
 
 
+class LongTicks(forms.CheckboxSelectMultiple):
+    """Like `LongSelect`, for checkboxes."""
+
+    choices: list[tuple[str, str]]
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        ticked, attrs = set(value or ()), self.build_attrs(self.attrs, attrs)
+        list_id = attrs.pop("id", name)
+        box = format_html('<input type="checkbox" name="{}"{}', name, flatatt(attrs))
+        rows = "".join(
+            f'<label>{box} id="{escape(list_id)}_{index}" value="{escape(id)}"'
+            f"{' checked' * (id in ticked)}> {escape(text)}</label>"
+            for index, (id, text) in enumerate(self.choices)
+        )
+        return format_html('<div id="{}">{}</div>', list_id, mark_safe(rows))
+
+
 def clean_json(text: str) -> Any:
     try:
         value = json.loads(text)

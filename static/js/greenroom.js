@@ -1,6 +1,7 @@
 import "./dialogs.js";
 import "./menus.js";
 import "./once.js";
+import "./pickers.js";
 import "./requests.js";
 import "./sign-out.js";
 import "./times.js";

@@ -4,9 +4,10 @@ import { on } from "./events.js";
 const GAP = 4;
 const openMenu = () => document.querySelector(".menu[open]");
 
-function place(menu) {
-  const anchor = menu.querySelector("summary").getBoundingClientRect();
-  const panel = menu.querySelector(".menu-items");
+const place = (menu) => placeBeside(menu.querySelector("summary"), menu.querySelector(".menu-items"));
+
+export function placeBeside(opener, panel) {
+  const anchor = opener.getBoundingClientRect();
   const { offsetWidth: width, offsetHeight: height } = panel;
   const left = anchor.left < innerWidth / 2 ? anchor.left : anchor.right - width;
   const fitsBelow = anchor.bottom + GAP + height < innerHeight;

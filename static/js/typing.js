@@ -1,5 +1,6 @@
 // Keeps what was typed into a form through a reload, an expired sign-in and a dismissed dialog.
 import { on } from "./events.js";
+import { choose } from "./pickers.js";
 import { toast } from "./toasts.js";
 
 // Secrets are never stored. The editor and the chat have drafts of their own.
@@ -17,7 +18,7 @@ const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
 const typingIn = (element) => Object.fromEntries(
   [...element.querySelectorAll("form[method=post]")]
     .filter((form) => typedIn.has(addressOf(form)))
-    .map((form) => [addressOf(form), fieldsOf(form).map(({ name, value, checked }) => ({ name, value, checked }))]),
+    .map((form) => [addressOf(form), fieldsOf(form).map(({ name, value, checked, selectedOptions }) => ({ name, value, checked, text: selectedOptions?.[0]?.text }))]),
 );
 
 const left = JSON.parse(sessionStorage.getItem(key));
@@ -67,7 +68,9 @@ function putValuesBack(form, kept) {
     if (at < 0) return false;
     const property = isTicked(field) ? "checked" : "value";
     const before = field[property];
-    field[property] = kept.splice(at, 1)[0][property];
+    const [typed] = kept.splice(at, 1);
+    if (field.dataset.search) choose(field, typed.value, typed.text);
+    else field[property] = typed[property];
     return field[property] !== before && field.type !== "hidden";
   });
 }

@@ -99,6 +99,21 @@ def page(new_page):
     return new_page()
 
 
+@pytest.fixture
+def page_as(new_page, signed_in, live_server):
+    """`page_as("editor")` is a window in which a member with that role is signed in."""
+
+    def open_page(*member, **options):
+        cookies = signed_in(*member).cookies.values()
+        page = new_page(**options)
+        page.context.add_cookies(
+            [{"name": each.key, "value": each.value, "url": live_server.url} for each in cookies]
+        )
+        return page
+
+    return open_page
+
+
 def assert_accessible(page):
     """Fail on anything that axe finds. It is evaluated, since the CSP would refuse a script tag."""
     page.evaluate(files("axe_playwright_python").joinpath("axe.min.js").read_text("utf-8"))

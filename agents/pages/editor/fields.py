@@ -10,6 +10,7 @@ from django import forms
 from agents.config.parts import Reasoning
 from agents.diff.lines import with_lf
 from agents.diff.matching import edits
+from console.pages.fields import LongTicks
 
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 CODE = {"class": "mono", "spellcheck": "false", "autocapitalize": "off"}
@@ -56,7 +57,7 @@ class Text(forms.CharField):
 class Ticks(forms.MultipleChoiceField):
     """Checkboxes for a list of ids. Whether they exist is for publishing to say."""
 
-    widget = forms.CheckboxSelectMultiple
+    widget = LongTicks
 
     def __init__(self, label: str) -> None:
         super().__init__(label=label, required=False)

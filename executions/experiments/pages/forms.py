@@ -7,12 +7,11 @@ from pydantic.alias_generators import to_camel
 
 from agents.diff.lines import with_lf
 from agents.drafts.models import AgentDraft
-from agents.labels.forms import VersionField, as_choice, as_fields, leads_to_versions
-from agents.queries import agent_choices
+from agents.labels.forms import AgentField, VersionField, as_choice, as_fields, leads_to_versions
 from agents.resources.catalog import choices
 from console.access.models import Project
 from console.errors import Invalid
-from console.pages.fields import LongSelect, Row, RowsField
+from console.pages.fields import Row, RowsField
 from console.validation.schemas import parse_json_reply
 from console.validation.shapes import Shape, parse
 from console.validation.text import indented_json, storable
@@ -104,11 +103,7 @@ class VariantVersionField(VersionField):
 class VariantsField(RowsField):
     def __init__(self, project: Project, **options: Any) -> None:
         columns = {
-            "agent": forms.ChoiceField(
-                label="Agent",
-                choices=[("", "Choose an agent"), *agent_choices(project)],
-                widget=LongSelect,
-            ),
+            "agent": AgentField(project),
             "version": VariantVersionField(project),
             "model": forms.CharField(label="Model", required=False, widget=_model_input("Its own")),
         }

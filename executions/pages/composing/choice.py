@@ -7,9 +7,8 @@ from typing import Any, cast
 from django import forms
 from django.http import QueryDict
 
-from agents.labels.forms import VersionField, as_fields, leads_to_versions
+from agents.labels.forms import AgentField, VersionField, as_fields, leads_to_versions
 from agents.pages.editor.fields import Switch
-from agents.queries import agent_choices
 from console.access.models import Project
 from console.pages.fields import LongSelect
 from executions.pages.composing.definition import OUTPUT_FIELDS, DefinitionForm
@@ -24,8 +23,8 @@ class Catalog:
     project: Project
 
     @cached_property
-    def agents(self) -> list[tuple[str, str]]:
-        return agent_choices(self.project)
+    def has_agents(self) -> bool:
+        return self.project.agents.filter(archived_at=None).exists()
 
     @cached_property
     def profiles(self) -> list[tuple[str, str]]:
@@ -45,13 +44,15 @@ class ChoiceForm(DefinitionForm):
             "inline": set(self.fields) - AGENT_FIELDS - {"key"},
         }
         self.fields["kind"] = Switch("What runs", **kinds)
-        self.fields["agent_id"] = _one_of("Agent", catalog.agents)
+        self.fields["agent_id"] = AgentField(catalog.project)
         leads_to_versions(self.fields["agent_id"], catalog.project)
         picker = cast(VersionField, self.fields["version"])
         picker.offer_by_id(catalog.project, self["agent_id"].value(), self["version"].value())
         if "profile" in kinds:
-            self.fields["profile_key"] = _one_of("Profile", catalog.profiles)
-        self.initial["kind"] = "agent" if catalog.agents else "inline"
+            self.fields["profile_key"] = forms.ChoiceField(
+                label="Profile", choices=[("", "Choose…"), *catalog.profiles], widget=LongSelect
+            )
+        self.initial["kind"] = "agent" if catalog.has_agents else "inline"
 
     def hidden_by_switches(self) -> set[str]:
         shown = self.fields_by_kind.get(self["kind"].value(), set())
@@ -66,7 +67,3 @@ class ChoiceForm(DefinitionForm):
             **as_fields(self.cleaned_data["version"]),
             "outputSchema": self.output_schema(),
         }
-
-
-def _one_of(label: str, choices: list[tuple[str, str]]) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", "Choose…"), *choices], widget=LongSelect)

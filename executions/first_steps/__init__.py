@@ -1,0 +1,1 @@
+"""The checklist that leads a new project from no model to its first call."""
