@@ -181,6 +181,7 @@ API_ROUTERS = [
     "executions.callbacks.api.router",
     "executions.triggers.automations.api.router",
     "executions.triggers.channels.api.router",
+    "executions.overview.api.router",
     "executions.policy.api.router",
     "executions.alerts.api.router",
     "agents.resources.defaults.api.router",
@@ -281,6 +282,7 @@ TEMPLATES = [
                 "editor_tags": "agents.pages.editor.tags",
                 "work": "executions.pages.tags",
                 "conversation": "executions.pages.conversation_tags",
+                "health": "executions.overview.pages.tags",
                 "experiment_tags": "executions.experiments.pages.tags",
             },
             "context_processors": [

@@ -23,7 +23,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", include("executions.experiments.pages.urls")),
     path("test-sets/", include("executions.experiments.pages.sets")),
     path("", include("executions.pages.urls")),
-    path("", include("executions.overview.pages")),
+    path("", include("executions.overview.pages.urls")),
     path("", include("executions.profiles.pages.urls")),
     path("", include("executions.runs.pages.urls")),
     path("", include("executions.policy.pages")),

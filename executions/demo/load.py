@@ -14,6 +14,7 @@ from executions.demo.seed import (
     claim,
     drafts,
     experiments,
+    history,
     order_helper,
     profiles,
     resources,
@@ -29,6 +30,7 @@ PROJECT_NAME = "Puddlewick Umbrellas"
 STEPS = [
     resources.connect,
     order_helper.seed,
+    history.seed,
     resources.equip,
     snippets.seed,
     team.seed,

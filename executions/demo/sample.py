@@ -50,6 +50,10 @@ class Sample:
         return self._actor("Sample helpdesk", Role.SERVICE, "helpdesk")
 
     @property
+    def website(self) -> Actor:
+        return self._actor("Sample website", Role.SERVICE, "website")
+
+    @property
     def shop_server(self) -> dict[str, object]:
         return {"name": "shop", "url": f"{self.origin}/mcp", "headers": new_shop_key()}
 

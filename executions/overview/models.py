@@ -1,7 +1,7 @@
-"""Daily sums, so that the overview never reads a period's executions.
+"""Sums by hour and by day, so that no page reads a period's executions.
 
 Every execution is either `Uncounted` or in the sums, and moves over in one statement. A subject
-is an agent's id, `profile:` and a key, or `inline`.
+is an agent's id, `profile:` and a key, or `inline`. Trials are left out of the sums.
 """
 
 import pgtrigger
@@ -39,38 +39,51 @@ class WatchedExecution(Execution):
         ]
 
 
-class Tally(models.Model):
-    """One subject's finished executions, by the UTC day on which they were accepted."""
+class Span(models.TextChoices):
+    HOUR = "hour"
+    DAY = "day"
 
-    pk = models.CompositePrimaryKey("project", "day", "subject")
+
+class Slot(models.Model):
+    """Finished live executions of one kind, by the UTC hour or day in which they were accepted."""
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
-    day = models.DateField()
-    subject = models.TextField(db_collation="C")
+    subject = models.TextField(db_collation="C", blank=True)
+    span = models.CharField(max_length=4, choices=Span, db_collation="C")
+    start = models.DateTimeField()
+    version = models.PositiveIntegerField(help_text="An agent's, else 0.")
+    label = models.TextField(db_collation="C", blank=True)
     executions = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.subject} in the {self.span} from {self.start}"
+
+
+class Tally(Slot):
+    pk = models.CompositePrimaryKey("project", "subject", "span", "start", "version", "label")
     failures = models.PositiveIntegerField()
     timed = models.PositiveIntegerField(help_text="How many started, and so have a duration.")
     seconds = models.FloatField()
     tokens = models.PositiveBigIntegerField(null=True)
     cost = models.DecimalField(max_digits=24, decimal_places=10, null=True)
 
-    def __str__(self) -> str:
-        return f"{self.subject} on {self.day}"
+    class Meta:
+        indexes = [models.Index(fields=["project", "span", "start"], name="tally_by_time")]
 
 
-class Frequency(models.Model):
-    """How often a cause of failure, or a band of durations, came up on a day."""
+class Frequency(Slot):
+    """Those with one cause of failure, or in one band of durations. A blank subject has all."""
 
     class Kind(models.TextChoices):
         CAUSE = "cause"
         BAND = "band"
 
-    pk = models.CompositePrimaryKey("project", "subject", "day", "kind", "value")
-    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
-    subject = models.TextField(db_collation="C", blank=True, help_text="Blank: the whole project.")
-    day = models.DateField()
+    pk = models.CompositePrimaryKey(
+        "project", "subject", "span", "start", "version", "label", "kind", "value"
+    )
     kind = models.CharField(max_length=5, choices=Kind, db_collation="C")
     value = models.TextField(db_collation="C")
-    count = models.PositiveIntegerField()
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.value} on {self.day}"
+    seconds = models.FloatField()

@@ -68,6 +68,7 @@ def show_execution(request: HttpRequest, actor: Actor, execution_id: str) -> Htt
         "variables": extras.variables.items(),
         "attachments": extras.attachments,
         "metadata": execution.metadata and excerpt("Metadata", execution.metadata),
+        "feedback": execution.feedback.order_by("-created_at") if execution.rating else [],
         "tree": tree,
         "attempts": attempts_of([execution])[execution.chain_id],
         "may": _offered(execution, callback) if actor.may(Permission.HANDLE_WORK) else {},

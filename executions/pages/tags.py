@@ -7,7 +7,9 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from console.access.actor import Actor
 from console.pages.charts import UNKNOWN
+from executions.models import Execution
 from executions.models.usage import Usage
 
 register = template.Library()
@@ -88,3 +90,9 @@ def cost(dollars: Decimal | float | None) -> str:
     if 0 < dollars < 0.0001:
         return "<$0.0001"
     return f"${dollars:,.4f}" if 0 < dollars < 1 else f"${dollars:,.2f}"
+
+
+@register.filter
+def rating_by(execution: Execution, actor: Actor) -> str | None:
+    mine = execution.feedback.filter(author_id=actor.id).values_list("rating", flat=True)
+    return mine.first() if execution.rating else None

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from executions.pages import detail, files, listing, repairs, starting
+from executions.pages import detail, feedback, files, listing, repairs, starting
 from executions.pages.composing.schema_rows import rows_as_json
 from executions.pages.composing.tools import discover_tools
 
@@ -10,6 +10,8 @@ execution_pages = [
     path("definition", detail.show_definition, name="definition"),
     path("content/<int:content_id>", detail.download, name="download"),
     path("screenshots/<int:content_id>", detail.show_screenshot, name="screenshot"),
+    path("feedback", feedback.give_feedback, name="feedback"),
+    path("feedback/thumb", feedback.press_thumb, name="thumb"),
     path("retry", repairs.retry_execution, name="retry"),
     path("resume", repairs.resume_execution, name="resume"),
     path("cancel", repairs.cancel_execution, name="cancel"),

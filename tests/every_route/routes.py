@@ -11,7 +11,7 @@ PAGES = "p/<str:project_id>/"
 PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
 PLAIN_VALUES = {"label": "production", "server_name": "crm", "extension": "csv"}
 # These take a signature in place of a key, and `routes_under` leaves them out.
-SIGNED = {"channels/<id>/messages"}
+SIGNED = {"channels/<id>/messages", "channels/<id>/feedback"}
 NUMBERS = {"number", "version", "revision"}
 
 

@@ -113,7 +113,7 @@ def test_a_post_that_is_repeated_under_one_key_is_done_once(world, client, nowhe
     faults = []
     for template, operations in client.get("/v1/openapi.json").json()["paths"].items():
         # A signed message has no API key, and its `messageId` does the same job.
-        if "post" in operations and not template.endswith("channels/{id}/messages"):
+        if "post" in operations and not template.endswith(("{id}/messages", "{id}/feedback")):
             with undone():
                 faults.append(fault_of_route(world, template, operations["post"], nowhere))
     assert len(faults) > 40

@@ -24,6 +24,9 @@ export class Greenroom extends Transport {
       this.list("GET /agents/{agentId}/versions", { path: { agentId }, query }),
     diff: (agentId: string, query: Query<"GET /agents/{agentId}/diff">) =>
       this.request("GET /agents/{agentId}/diff", { path: { agentId }, query }),
+    /** A row for each version that had live traffic. */
+    stats: (agentId: string, query?: Query<"GET /agents/{agentId}/stats">) =>
+      this.request("GET /agents/{agentId}/stats", { path: { agentId }, query }),
     /** Publishes the config of `fromVersion` as a new version. */
     restoreVersion: (
       agentId: string,

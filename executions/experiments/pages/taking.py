@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from agents.drafts.queries import get_draft, require_open
@@ -27,7 +28,7 @@ from executions.experiments.shapes import (
     ExperimentCreateRequest,
 )
 from executions.experiments.taking import replayable, require_reusable, take
-from executions.models import Execution
+from executions.models import Execution, Rating
 from executions.models.queries import get_execution
 
 DRAFTS_OFFERED = 30
@@ -63,11 +64,20 @@ def take_case(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResp
 def keep_case(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
     """In one click. Under htmx the page stays, and a link to the case takes the button's place."""
     execution = get_execution(actor, execution_id)
-    write = parse(ExperimentCaseFromExecutionRequest, {"executionId": execution.id})
-    case = sets.keep_in_named(actor=actor, name=_usual_set(actor, execution), write=write)
+    kept = Case.objects.filter(test_set__in=TestSet.live(actor.project), source=execution)
+    if not (case := kept.first()):
+        fields = {"executionId": execution.id} | _named_after_complaint(execution)
+        write = parse(ExperimentCaseFromExecutionRequest, fields)
+        case = sets.keep_in_named(actor=actor, name=_usual_set(actor, execution), write=write)
     if is_htmx(request):
         return render_page(request, "experiments/parts.html#kept", {"case": case})
     return redirect("test_sets:case", actor.project.id, case.test_set_id, case.id)
+
+
+def _named_after_complaint(execution: Execution) -> dict[str, str]:
+    complaints = execution.feedback.filter(rating=Rating.DOWN).order_by("-created_at")
+    said = (" ".join(each.comment.split()) for each in complaints)
+    return {"name": Truncator(text).chars(120)} if (text := next(filter(None, said), "")) else {}
 
 
 def _holders(actor: Actor) -> dict[str, Holder]:

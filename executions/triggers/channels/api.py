@@ -6,14 +6,21 @@ from agents.resources.api import EDIT, READ, add_common_routes
 from agents.resources.queries import get_resource
 from console.api.routing import ApiRequest, ProjectRouter
 from console.db.paging import Listing, Page
+from executions.api.feedback import FeedbackResponse
 from executions.triggers.channels import actions
 from executions.triggers.channels.models import Channel, Conversation
 from executions.triggers.channels.queries import ConversationQuery, list_conversations
-from executions.triggers.channels.receiving import ChannelSignature, SignedRequest, receive
+from executions.triggers.channels.receiving import (
+    ChannelSignature,
+    SignedRequest,
+    receive,
+    receive_feedback,
+)
 from executions.triggers.channels.shapes import (
     ChannelConversationResponse,
     ChannelCreateRequest,
     ChannelCreateResponse,
+    ChannelFeedbackRequest,
     ChannelMessageRequest,
     ChannelMessageResponse,
     ChannelResponse,
@@ -69,6 +76,19 @@ def send_channel_message(
         session_id=turn.session_id, execution_id=turn.id, duplicate=not is_new
     )
     return Status(202 if is_new else 200, answer)
+
+
+@router.post(
+    "/channels/{id}/feedback",
+    auth=ChannelSignature(),
+    response=FeedbackResponse,
+    openapi_extra=SIGNED_HEADERS,
+)
+def send_channel_feedback(
+    request: SignedRequest, id: str, body: ChannelFeedbackRequest
+) -> FeedbackResponse:
+    """Signed like a message. It replaces the channel's earlier feedback on that reply."""
+    return FeedbackResponse.of(receive_feedback(request.auth, body))
 
 
 @router.get(

@@ -10,13 +10,15 @@ from agents.resources.actions import require_live
 from console.api.bodies import check_request
 from console.errors import Conflict, NotFound, Unauthenticated
 from console.sealing.signing import verify
+from executions.actions.feedback import rate
 from executions.callbacks.actions import ANNOUNCE, promise_callback
 from executions.callbacks.models import Callback
+from executions.models import Feedback
 from executions.models.tree import lock_tree
 from executions.sessions.actions import follow_label, lock_session, send_message
 from executions.triggers.actions import acting_as, open_session
 from executions.triggers.channels.models import Channel, Conversation, Receipt
-from executions.triggers.channels.shapes import ChannelMessageRequest
+from executions.triggers.channels.shapes import ChannelFeedbackRequest, ChannelMessageRequest
 
 
 @transaction.atomic
@@ -64,6 +66,12 @@ def receive(
         execution=turn,
     )
     return receipt, True
+
+
+def receive_feedback(channel: Channel, write: ChannelFeedbackRequest) -> Feedback:
+    if not (receipt := channel.receipts.filter(message_id=write.message_id).first()):
+        raise NotFound("channel.message_not_found", "This channel accepted no such messageId.")
+    return rate(actor=acting_as(channel), execution_id=receipt.execution_id, write=write)
 
 
 def _earlier_receipt(channel: Channel, message: ChannelMessageRequest) -> Receipt | None:

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from console.validation.shapes import Id, Name, Output, Shape, UserId
 from console.validation.urls import Url
+from executions.actions.feedback import FeedbackRequest
 from executions.sessions.shapes import SessionMessageRequest
 from executions.triggers.shapes import TriggerRequest, TriggerResponse
 
@@ -39,6 +40,10 @@ class ChannelMessageRequest(SessionMessageRequest):
     conversation_key: Name
     message_id: Name = Field(description="Unique in the channel. A repeat starts nothing.")
     user: UserId | None = Field(default=None, description="The `conversationKey` if left out.")
+
+
+class ChannelFeedbackRequest(FeedbackRequest):
+    message_id: Name = Field(description="The message whose reply is rated.")
 
 
 class ChannelMessageResponse(Output):

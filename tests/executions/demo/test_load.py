@@ -13,6 +13,8 @@ from console.outbound.fetch import fetch
 from console.outbound.types import OutboundError
 from executions.demo.sample import new_shop_key
 from executions.demo.server.app import create_app
+from executions.overview.figures import health_of
+from executions.overview.periods import Period
 from tests.peers.server import serve
 
 
@@ -33,6 +35,9 @@ def test_existing_owners_get_the_sample_and_no_account_is_made(db):
     assert User.objects.count() == 1
     asked = LabelRequest.objects.get(status="pending")
     assert (asked.label, asked.to_version) == ("production", asked.agent.version)
+    health = health_of(asked.agent, Period.last_days(7), "production").by_version()
+    assert health[4].down_percent > health[9].down_percent > 0
+    assert health[9].causes["provider.unavailable"]
 
 
 def test_a_real_project_of_the_same_name_is_left_alone(db):

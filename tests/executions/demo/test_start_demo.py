@@ -21,6 +21,10 @@ class Api:
     def rows(self, path, **query):
         return self.call("GET", path, params={"limit": 100, **query})["data"]
 
+    def really_run(self):
+        """The website's executions are a past that was written in, and so older than these."""
+        return [row for row in self.rows("/executions") if row["sourceService"] != "website"]
+
     def outcomes(self, reference):
         return sorted(
             (row["attempt"], row["status"], bool(row["retention"]["redactedAt"]))
@@ -43,7 +47,7 @@ class Api:
 
 def check_seeded_work(api):
     settled = {"COMPLETED": 55, "FAILED": 6, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
-    wait_for(lambda: Counter(row["resultStatus"] for row in api.rows("/executions")) == settled)
+    wait_for(lambda: Counter(row["resultStatus"] for row in api.really_run()) == settled)
 
     wait_for(lambda: len(api.rows("/experiments", status="COMPLETED")) == 2)
     for_request, experiment = api.rows("/experiments")

@@ -12,7 +12,8 @@ from console.queue.jobs import enqueue
 from executions.models import Execution
 from executions.overview import rollup
 from executions.overview.figures import figures_of
-from executions.overview.models import Tally, Uncounted
+from executions.overview.models import Span, Tally, Uncounted
+from executions.overview.periods import Period
 from executions.pages.tags import cost, duration
 from tests.plugins.work import eventually, running_worker
 
@@ -30,6 +31,10 @@ def finish(execution, seconds=1, error_code="", **usage):
         finished_at=execution.created_at + timedelta(seconds=seconds),
         **usage,
     )
+
+
+def listed_at(client, href):
+    return re.findall(r'<a id="(exec_\w+)"', client.get(html.unescape(href)).text)
 
 
 def assert_exact(sums, executions):
@@ -67,10 +72,10 @@ def test_figures_are_exact_whenever_the_rollup_runs(api, project, other_project,
         first = today - timedelta(2)
         for subject, facts in [("", {}), *list(subjects.items())[:2]]:
             rows = list(project.executions.filter(created_at__date__gte=first, **facts))
-            figures = figures_of(project.id, first, today, subject)
-            assert_exact(figures.total, rows)
-            assert figures.causes == Counter(row.error_code for row in rows if row.error_code)
-            for day, sums in figures.days.items():
+            figures = figures_of(project.id, Period.last(3, Span.DAY), subject)
+            assert_exact(total := figures.total(), rows)
+            assert total.causes == Counter(row.error_code for row in rows if row.error_code)
+            for day, sums in figures.by(lambda start, _: start.date()).items():
                 assert_exact(sums, [row for row in rows if row.created_at.date() == day])
 
 
@@ -90,17 +95,18 @@ def test_a_cause_leads_to_exactly_the_executions_it_counts(api, project, read, s
     for execution in [*counted, add(project), add(project, agent_id=agent["id"], days_ago=7)]:
         finish(execution, error_code="provider.timeout")
     finish(add(project, agent_id=agent["id"]), error_code="provider.rejected")
+    finish(add(project, agent_id=agent["id"], traffic="trial"), error_code="provider.timeout")
 
     page = read("overview", days=7, subject=agent["id"])
 
     assert "Published: Triage &lt;1&gt; v1" in page
-    url = html.unescape(re.search(r'href="([^"]+)"[^>]*>The provider took too long', page)[1])
-    found = re.findall(r'<a id="(exec_\w+)"', support.get(url).text)
-    assert found == [execution.id for execution in reversed(counted)]
+    now, in_period = re.findall(r'href="([^"]+)"[^>]*>The provider took too long', page)
+    assert listed_at(support, in_period) == [execution.id for execution in reversed(counted)]
+    assert len(listed_at(support, now)) == 2  # Whatever the page is filtered by
 
 
 def test_an_empty_or_odd_overview_says_so(read, support, base):
-    assert "Nothing ran in this period" in read("overview")
+    assert "No live traffic in this period" in read("overview")
     assert "must be from 1 to 90 days" in support.get(f"{base}/overview?days=1000").text
     assert support.get(f"{base}/overview?subject=agent_unknown").status_code == 404
 
