@@ -1,18 +1,23 @@
-"""Times the executions list, its filters, search and the overview.
+"""Times the executions list, its filters, search, the overview and an agent's health.
 
 Run with `python -m benchmarks.executions [COUNT]`. The executions, 1,000,000 by default, are spread
 over 90 days, 200 agents and 10 profiles; 5% failed, 20% have a callback, and 40% are turns of
-sessions, four to each.
+sessions, four to each. One agent has 60% of them, and a new version every three days, which first
+gets a tenth of its traffic. 3% are trials, and 9% are rated.
 """
 
 import sys
 import time
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import connection
+from django.test import Client
 
 from benchmarks.harness import analyze, report_page, signed_in_owner, throwaway_database
+
+if TYPE_CHECKING:
+    from console.access.actor import Actor
 
 AGENTS = 200
 PROFILES = 10
@@ -31,8 +36,13 @@ ADD_EXECUTIONS = """
             'finished_at', at + interval '300 ms' * exp(random() * 4),
             'status', CASE WHEN n %% 19 = 0 THEN 'FAILED' ELSE 'COMPLETED' END,
             'error_code', CASE WHEN n %% 19 = 0 THEN 'provider.cause_' || n %% 7 ELSE '' END,
-            'agent_version', CASE WHEN n %% 5 > 0 THEN 1 END,
-            'agent_id', CASE WHEN n %% 5 > 0 THEN (%(agents)s::text[])[1 + n / 5 %% %(many)s] END,
+            'agent_version', CASE WHEN n %% 5 = 1 THEN 1
+                WHEN n %% 5 > 1 THEN 1 + n * 30 / %(count)s + (n / 5 %% 10 = 0)::int END,
+            'agent_id', CASE WHEN n %% 5 = 1 THEN (%(agents)s::text[])[1 + n / 5 %% %(many)s]
+                WHEN n %% 5 > 1 THEN (%(agents)s::text[])[1] END,
+            'label', CASE WHEN n %% 5 > 1 THEN 'production' ELSE '' END,
+            'traffic', CASE WHEN n %% 31 = 0 THEN 'trial' ELSE 'live' END,
+            'rating', CASE WHEN n %% 77 = 0 THEN 'down' WHEN n %% 11 = 0 THEN 'up' ELSE '' END,
             'profile_key', CASE WHEN n %% 5 = 0 THEN 'profile-' || n / 5 %% %(few)s ELSE '' END,
             'profile_version', CASE WHEN n %% 5 = 0 THEN 1 END,
             'session_id', CASE WHEN n %% 5 > 2 THEN 'sess_' || lpad((n / 10)::text, 26, '0') END,
@@ -61,14 +71,13 @@ ADD_CALLBACKS = """
 """
 
 
-def main(count: int) -> None:
+def seed(actor: "Actor", count: int) -> None:
     from agents.actions.publish import create
     from agents.config.shapes import AgentCreateRequest
     from executions.models import Execution
     from executions.overview.rollup import roll_up
     from executions.profiles.models import Profile
 
-    actor, client = signed_in_owner()
     writes = (AgentCreateRequest(name=f"Agent {n}", model="test/small") for n in range(AGENTS))
     agents = [create(actor=actor, write=write).id for write in writes]
     for number in range(PROFILES):
@@ -96,8 +105,18 @@ def main(count: int) -> None:
         cursor.execute("VACUUM overview_uncounted, overview_tally, overview_frequency")
         add(count - UNCOUNTED + 1, count)
         cursor.execute(ADD_CALLBACKS)
+        cursor.execute("VACUUM executions_execution")  # As autovacuum would have by now.
     analyze()
 
+
+def measure(actor: "Actor", client: Client) -> None:
+    from console.access.actions.keys import create_key
+    from console.access.roles import Role
+
+    agents = list(actor.project.agents.order_by("id").values_list("id", flat=True))
+    now = datetime.now(UTC)
+    busiest = f"executions?agentId={agents[0]}&traffic=live"
+    today = f"since={now - timedelta(1):%Y-%m-%dT%H:00:00}&until={now.date() + timedelta(1)}"
     long_ago = datetime.now(UTC).date() - timedelta(80)
     old_day = f"since={long_ago}&until={long_ago + timedelta(1)}"
     for name, path in {
@@ -127,13 +146,35 @@ def main(count: int) -> None:
         "Waiting": "waiting",
         "Search": "search/?q=order-17",
         "One execution": f"executions/exec_{95:026}",
-        "Overview, 30 days": "overview",
+        "Busiest agent, an old version": f"{busiest}&agentVersion=2",
+        "Busiest agent, rated down today": f"{busiest}&agentVersion=30&rating=down&{today}",
+        "Busiest agent, failed today": f"{busiest}&agentVersion=31&resultStatus=FAILED&{today}",
+        "Busiest agent, none today": f"{busiest}&resultStatus=CANCELLED&{today}",
+        "Another agent today": f"executions?agentId={agents[7]}&traffic=live&{today}",
+        "A cause today": f"executions?errorCode=provider.cause_3&resultStatus=FAILED&{today}",
+        "A label that none has": "executions?label=other",
+        "Trials": "executions?traffic=trial",
+        "Agents": "agents",
+        "Agents, with the busiest": "agents?name=Agent+0",
+        **{f"Busiest agent's page, {n} days": f"agents/{agents[0]}?days={n}" for n in (1, 30, 90)},
+        "Another agent's page, 90 days": f"agents/{agents[7]}?days=90",
+        "Overview, 24 hours": "overview",
+        "Overview, 30 days": "overview?days=30",
         "Overview, 90 days": "overview?days=90",
         "Overview, 90 days of one agent": f"overview?days=90&subject={agents[7]}",
     }.items():
         report_page(client, name, f"/p/{actor.project.id}/{path}")
 
+    _, token = create_key(actor=actor, service="benchmark", role=Role.AUDITOR)
+    api = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {token}"})
+    stats = f"/v1/projects/{actor.project.id}/agents/{agents[0]}/stats"
+    ends = [f"{now - timedelta(days):%Y-%m-%dT%H}:{at}:00Z" for days, at in [(60, "01"), (2, "59")]]
+    report_page(api, "Busiest agent's stats", stats)
+    report_page(api, "The same, between odd minutes", f"{stats}?since={ends[0]}&until={ends[1]}")
+
 
 if __name__ == "__main__":
     with throwaway_database():
-        main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+        owner, browser = signed_in_owner()
+        seed(owner, int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+        measure(owner, browser)

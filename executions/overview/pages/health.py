@@ -149,6 +149,6 @@ def _charts(columns: list[Column], colours: dict[int, int]) -> list[Chart]:
         ),
         Measure("Rated down", each(lambda sums: sums.down_percent), as_percent, 2, True, down),
         Measure("Median latency", each(lambda sums: in_seconds(sums.median)), as_time, 0.01, True),
-        Measure("Cost of one", each(lambda sums: sums.mean_cost), as_dollars, 0.001, True),
+        Measure("Cost per execution", each(lambda sums: sums.mean_cost), as_dollars, 0.001, True),
     ]
     return [draw(measure, columns) for measure in measures]
