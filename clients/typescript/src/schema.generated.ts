@@ -259,6 +259,7 @@ export type AgentRunRetryRequest = {
   attachments?: string[] | null;
 };
 export type AgentRunStrategy = "parallel" | "sequential";
+export type AgentStatsResponse = { data: AgentVersionStats[] };
 export type AgentToolPolicy = {
   mode?: "NONE" | "MCP";
   allowedTools?: string[];
@@ -340,6 +341,17 @@ export type AgentVersionResponse = {
   author: VersionAuthor;
   origin: VersionOrigin;
   changedFields: string[];
+};
+export type AgentVersionStats = {
+  version: number;
+  executions: number;
+  failed: number;
+  up: number;
+  down: number;
+  costUsd: number | null;
+  /** Within 5%, as `p95Ms` is. */
+  p50Ms: number | null;
+  p95Ms: number | null;
 };
 export type AlertAttachment = { color: string; title: string; title_link: string };
 export type AlertCreateRequest = {
@@ -548,6 +560,12 @@ export type ChannelCreateResponse = {
   callbackUrl: string | null;
   /** Shown only here. It signs messages and replies alike. */
   secret: string;
+};
+export type ChannelFeedbackRequest = {
+  rating: Rating;
+  comment?: string | null;
+  /** The message whose reply is rated. */
+  messageId: string;
 };
 export type ChannelList = { data: ChannelResponse[]; nextCursor: string | null };
 export type ChannelMessageRequest = {
@@ -1806,6 +1824,7 @@ export interface Routes {
   "GET /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; response: LabelResponse };
   "GET /agents/{agentId}/labels/{label}/as-of": { path: { agentId: string; label: string }; query: { at: string }; response: LabelMoveResponse };
   "GET /agents/{agentId}/labels/{label}/moves": { path: { agentId: string; label: string }; query?: { limit?: number; cursor?: string }; response: LabelMoveList };
+  "GET /agents/{agentId}/stats": { path: { agentId: string }; query?: { since?: string | null; until?: string | null; label?: string }; response: AgentStatsResponse };
   "GET /agents/{agentId}/versions": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: AgentVersionList };
   "GET /alerts": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AlertList };
   "GET /alerts/{id}": { path: { id: string }; response: AlertResponse };
@@ -1926,6 +1945,7 @@ export interface Routes {
   "POST /automations/{id}/resume": { path: { id: string }; response: AutomationResponse };
   "POST /automations/{id}/run": { path: { id: string }; response: AutomationTickResponse };
   "POST /channels": { body: ChannelCreateRequest; response: ChannelCreateResponse };
+  "POST /channels/{id}/feedback": { path: { id: string }; body: ChannelFeedbackRequest; response: FeedbackResponse };
   "POST /channels/{id}/messages": { path: { id: string }; body: ChannelMessageRequest; response: ChannelMessageResponse };
   "POST /channels/{id}/secret/rotate": { path: { id: string }; body?: ChannelRotationRequest | null; response: ChannelSecretResponse };
   "POST /environments": { body: EnvironmentCreateRequest; response: EnvironmentResponse };
