@@ -5,8 +5,18 @@ from typing import Any, Literal
 
 ToolPermission = Literal["always_allow", "always_ask"]
 ToolOrigin = Literal[
-    "built_in", "skills", "knowledge", "memory", "serverless", "mcp", "delegation", "caller"
+    "built_in",
+    "skills",
+    "knowledge",
+    "memory",
+    "serverless",
+    "api_write",
+    "mcp",
+    "delegation",
+    "caller",
 ]
+
+NamedTool = tuple[str, ToolOrigin, str]
 
 BUILT_IN_TOOLS = {
     "web_fetch": "Read a web page as Markdown",
@@ -21,11 +31,11 @@ OPENING_TOOLS = ("web_fetch", "browser_open")
 
 
 def named_tools(
-    config: Mapping[str, Any], roles: Iterable[str], names: Mapping[str, str]
-) -> Iterator[tuple[str, ToolOrigin, str]]:
+    config: Mapping[str, Any], roles: Iterable[str], serverless: Mapping[str, NamedTool]
+) -> Iterator[NamedTool]:
     """The name, origin and purpose of each tool but those that an MCP server must be asked for.
 
-    `roles` are the roster's, and `names` has those of the serverless tools by id.
+    `roles` are the roster's, and `serverless` has the serverless tools by id.
     """
     yield from ((tool, "built_in", BUILT_IN_TOOLS.get(tool, "")) for tool in config["tools"])
     if config["skills"]:
@@ -34,7 +44,7 @@ def named_tools(
     yield from ((tool, "memory", "On its memory stores") for tool in memory_tool_names(modes))
     if config["knowledgeBases"]:
         yield "knowledge_search", "knowledge", "Search the knowledge bases"
-    yield from ((names.get(id, id), "serverless", "Serverless") for id in config["serverlessTools"])
+    yield from (serverless.get(id, (id, "serverless", "")) for id in config["serverlessTools"])
     yield from ((delegation_tool_name(role), "delegation", "Delegation") for role in roles)
 
 
@@ -64,7 +74,8 @@ def is_reserved(name: str) -> bool:
 
 
 def default_permission(tool: str, origin: ToolOrigin) -> ToolPermission:
-    return "always_ask" if origin == "mcp" or tool == "browser_login" else "always_allow"
+    asks = origin in ("mcp", "api_write") or tool == "browser_login"
+    return "always_ask" if asks else "always_allow"
 
 
 def permission_of(

@@ -31,6 +31,7 @@ from agents.resources.catalog import kinds
 from agents.resources.pins import pins_in
 from agents.resources.providers.queries import is_connected
 from agents.resources.references import references_in
+from agents.resources.serverless_tools.queries import describe_tools
 from agents.resources.snippets.prompts import prompt_of
 from console.access.actor import Actor
 from console.access.guards import project_page
@@ -97,7 +98,7 @@ def config_sections(agent: Agent, snapshot: Snapshot) -> dict[str, Any]:
     return {
         "prompt": prompt,
         "left_as_written": [include(name) for name in included_in(prompt)[:MAX_RELATIVES]],
-        "tools": _tool_rows(config, {resource.id: resource.name for resource in resources}),
+        "tools": _tool_rows(agent, config),
         "roster": [(entry, subagents.get(entry.agent_id)) for entry in roster],
         "settings": [
             (label_of((key,)), readable(value, (key,), links)) for key, value in settings.items()
@@ -131,10 +132,12 @@ def _relatives(agent: Agent) -> dict[str, Any]:
     }
 
 
-def _tool_rows(config: AgentConfig, names: dict[str, str]) -> list[ToolRow]:
+def _tool_rows(agent: Agent, config: AgentConfig) -> list[ToolRow]:
     """What applies to each tool that can be named without asking an MCP server."""
     overrides = config.tool_permissions
-    tools = list(named_tools(config.model_dump(), [entry.role for entry in config.roster], names))
+    roles = [entry.role for entry in config.roster]
+    serverless = describe_tools(agent.project, config.serverless_tools)
+    tools = list(named_tools(config.model_dump(), roles, serverless))
     for server in config.mcp_servers:
         prefix = mcp_tool_name(server.name, "")
         named = [tool for tool in overrides if tool.startswith(prefix)]

@@ -14,13 +14,15 @@ from console.validation.text import MAX_NESTING, require_storable
 MEGABYTE = 1024 * 1024
 MAX_BODY = 12 * MEGABYTE
 MAX_UPLOAD = 25 * MEGABYTE
+FILES_AS_TEXT = ("/serverless-tools/import", "/serverless-tools/operations")
 
 
 def check_request(request: HttpRequest) -> None:
     """Refuse an unusable address, or an oversized body before it is parsed."""
     assert request.resolver_match
     require_storable(request.GET.dict() | request.resolver_match.kwargs)
-    limit = MAX_UPLOAD if request.content_type == "multipart/form-data" else MAX_BODY
+    has_file = request.content_type == "multipart/form-data" or request.path.endswith(FILES_AS_TEXT)
+    limit = MAX_UPLOAD if has_file else MAX_BODY
     length = request.headers.get("Content-Length", "")
     if length.isdecimal() and int(length) > limit:
         raise TooLarge(f"Send a body of at most {limit // MEGABYTE} MB.")

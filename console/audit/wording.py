@@ -68,6 +68,7 @@ SENTENCES = {
     "project.renamed": "Renamed the project from {before} to {target}",
     "run.cancelled": "Cancelled the run {target}",
     "run.repeated": "Started the run {target} again",
+    "serverless_tool.tested": "Called the serverless tool {target} with a vault's credential",
     "serverless_tool.secret_rotated": "Rotated the secret of the serverless tool {target}",
     "session.interrupted": "Stopped a turn of the session {target}",
     "session.redacted": "Redacted the session {target}",

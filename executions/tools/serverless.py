@@ -1,6 +1,6 @@
-"""Serverless tools, each under its own name. None is taken for read-only or safe to repeat."""
+"""Serverless tools, each under its own name. Only an API's GET or HEAD is taken for read-only."""
 
-from agents.resources.serverless_tools.calling import post, secrets_of
+from agents.resources.serverless_tools.calling import Answer, call_api, post, secrets_of
 from agents.resources.serverless_tools.models import ServerlessTool
 from console.db.threads import in_thread
 from executions.models.failures import Failure
@@ -24,11 +24,13 @@ def _archived(function: ServerlessTool) -> Failure:
 
 
 def _tool(context: ToolContext, function: ServerlessTool) -> Tool:
-    async def run(call: Call) -> str:
+    operation = function.operation
+
+    async def call_function(call: Call) -> Answer:
         if not (secrets := await in_thread(secrets_of, function)):  # Archiving wipes them.
             raise _archived(function)
         context.masker.learn(secrets)
-        answer = await post(
+        return await post(
             function,
             secrets,
             call.arguments,
@@ -37,14 +39,28 @@ def _tool(context: ToolContext, function: ServerlessTool) -> Tool:
             session_id=context.execution.session_id,
             credentials=context.credentials(),
         )
+
+    async def call_operation(call: Call) -> Answer:
+        assert operation
+        live = ServerlessTool.objects.filter(pk=function.pk, archived_at=None)
+        if not await in_thread(live.exists):
+            raise _archived(function)
+        credentials = context.credentials()
+        return await call_api(
+            operation, function.url, call.arguments, timeout=call.timeout, credentials=credentials
+        )
+
+    async def run(call: Call) -> str:
+        answer = await (call_operation if operation else call_function)(call)
         if answer.failure:
             raise Failure("tool.http_error", answer.failure, answer.text)
         return answer.text
 
     return Tool(
         name=function.name,
-        origin="serverless",
+        origin=function.tool_origin,
         description=function.description,
         schema=function.input_schema,
         run=run,
+        read_only=bool(operation and operation.only_reads),
     )

@@ -98,11 +98,12 @@ on("keydown", "select", (select, event) => {
 });
 
 function addFilters() {
-  for (const list of document.querySelectorAll(".choices > div:not(.long)")) {
+  for (const list of document.querySelectorAll(":is(.choices > div, [data-searchable]):not(.long)")) {
     if (list.querySelectorAll("[type=checkbox]").length <= LONG) continue;
+    const name = list.dataset.searchable ?? list.parentNode.querySelector("legend").textContent;
     list.classList.add("long");
-    list.before(searchBox(`Search in ${list.parentNode.querySelector("legend").textContent}`, ({ target }) => {
-      for (const row of list.children) row.hidden = !matches(row, target.value);
+    list.before(searchBox(`Search in ${name}`, ({ target }) => {
+      for (const row of (list.querySelector("tbody") ?? list).children) row.hidden = !matches(row, target.value);
     }));
   }
 }

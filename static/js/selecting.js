@@ -6,6 +6,7 @@ function summarise(form) {
   const boxes = boxesIn(form);
   const count = boxes.filter((box) => box.checked).length;
   const all = form.querySelector("[data-select-all]");
+  if (!all) return;
   all.checked = count > 0 && count === boxes.length;
   all.indeterminate = count > 0 && count < boxes.length;
   const counter = form.querySelector("[data-selected]");
@@ -15,7 +16,7 @@ function summarise(form) {
 document.addEventListener("change", ({ target }) => {
   const form = target.closest("[data-selecting]");
   if (!form) return;
-  if (target.matches("[data-select-all]")) for (const box of boxesIn(form)) box.checked = target.checked;
+  if (target.matches("[data-select-all]")) for (const box of boxesIn(form)) if (!box.closest("[hidden]")) box.checked = target.checked;
   summarise(form);
 });
 

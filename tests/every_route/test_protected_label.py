@@ -24,6 +24,7 @@ APART = {
     r"\w+ alerts(/.*)?": "They only watch",
     r"\w+ (profiles|tool-servers)(/.*)?": "Only work without an agent uses these",
     r"POST (agent-files/diff|serverless-tools/\*/test|knowledge-bases/\*/search)": "Saves nothing",
+    r"POST serverless-tools/operations": "Only reads a document",
     r"\w+ agents/\*/drafts(/.*)?": "At most a new version, which moves no label and no header",
     r"POST label-requests/\*/comments": "Only words",
     r"POST label-requests/\*/withdraw": "Leaves the label where it is",
@@ -31,6 +32,7 @@ APART = {
 # What the manual names as the exceptions. Rotations are in the test below this walk.
 EXCEPTIONS = r"\w+ (knowledge-bases/\*/documents|memory-stores/\*/files)(/\*)?"
 MORE = SKILL.replace("Decide on a refund", "Refund up to 5000") + "Up to 5000.\n"
+API_OF_ONE = "openapi: 3.1.0\npaths: {/parcels: {get: {operationId: listParcels}}}"
 KEPT, REFUSED = True, False
 
 
@@ -57,6 +59,8 @@ def shop(api, model, tools):
             server={"name": "crm", "url": tools.url},
         )
         api.put("/defaults", {"vaultIds": [ids.vault], "environmentId": ids.environment})
+        document = {"openapi": API_OF_ONE, "baseUrl": function.url}
+        imported = api.post("/serverless-tools/import", document)
         ids.subagent = api.create_agent(
             name="Depot",
             system="Ship up to {{limit}}.",
@@ -69,7 +73,7 @@ def shop(api, model, tools):
             system="{{> rule}} {{> later}}",
             skills=[ids.skill],
             knowledgeBases=[ids.base],
-            serverlessTools=[ids.tool],
+            serverlessTools=[ids.tool, imported["data"][0]["id"]],
             mcpServers=[ids.server | {"headers": {"X-Key": "one"}}],
             toolPermissions={"crm__echo": "always_allow"},
             defaults={"resources": [mount]},
@@ -185,6 +189,9 @@ def attempts(s, version):
         ],
         "DELETE vaults/*": [(vault, None, REFUSED)],
         "POST serverless-tools": [("/serverless-tools", {"name": "other", "url": elsewhere}, KEPT)],
+        "POST serverless-tools/import": [
+            ("/serverless-tools/import", {"openapi": API_OF_ONE, "baseUrl": elsewhere}, REFUSED),
+        ],
         "PATCH serverless-tools/*": [
             (tool, {field: value}, REFUSED)
             for field, value in {

@@ -33,6 +33,7 @@ class Received:
     query: str
     headers: dict  # Names are in lower case.
     body: bytes
+    target: str = ""  # The path and query as they were sent.
 
     @property
     def json(self):
@@ -64,6 +65,9 @@ class Receiver:
         request = Request(scope, receive)
         url, headers = request.url, dict(request.headers)
         received = Received(request.method, url.path, url.query, headers, await request.body())
+        received.target = b"?".join(
+            filter(None, [scope["raw_path"], scope["query_string"]])
+        ).decode()
         reply = self.pages.get(url.path) or (self.script.pop(0) if self.script else self.default)
         with self._arrival:
             self.requests.append(received)

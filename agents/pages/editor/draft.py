@@ -23,6 +23,7 @@ from agents.pages.editor.sections.servers import Servers
 from agents.pages.editor.sections.tools import Tools
 from agents.pages.editor.sections.variables import Variables
 from agents.pages.editor.snippets import Snippets
+from agents.resources.serverless_tools.queries import describe_tools
 from console.db.ids import new_id
 from console.errors import Malformed, Unprocessable
 from console.pages.tags import worded
@@ -65,7 +66,8 @@ class Draft:
         self.roster = Roster(source)
         self.defaults = Defaults(source)
         typed = self.tools.config() | self.defaults.config()
-        tools = named_tools(typed, self.roster.roles, self.tools.serverless_names)
+        serverless = describe_tools(agent.project, typed["serverlessTools"])
+        tools = named_tools(typed, self.roster.roles, serverless)
         self.permissions = Permissions(source, list(tools), self.servers.servers)
         self.model_settings = ModelSettings(source)
         self.sections: list[Section] = [

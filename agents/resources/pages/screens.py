@@ -134,7 +134,8 @@ def about_kind(model: type[Resource], actor: Actor) -> dict[str, Any]:
         "may_write": actor.may(model.write_permission),
         "urls": {name: f"{label}:{name}" for name in ("list", "new", "edit", "archive")},
         "parts": {
-            name: f"resources/{label}/list.html#{name}" for name in ("about", "columns", "cells")
+            name: [f"resources/{label}/list.html#{name}", "resources/list.html#nothing"]
+            for name in ("about", "buttons", "columns", "cells")
         },
     }
 

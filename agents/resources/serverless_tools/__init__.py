@@ -1,1 +1,1 @@
-"""Serverless tools: functions hosted elsewhere, which agents call by a signed POST."""
+"""Serverless tools: functions that agents call by a signed POST, and operations of an API."""

@@ -39,9 +39,17 @@ def update(*, actor: Actor, id: str, write: ServerlessToolUpdateRequest) -> Serv
 @transaction.atomic
 def rotate_secret(*, actor: Actor, id: str) -> str:
     tool = lock_for_edit(ServerlessTool, actor, id)
+    if tool.operation:
+        raise Conflict("serverless_tool.unsigned", "It calls an API with a vault's credential.")
     secret = signing.rotate(tool.place, by=actor.name)
     record(actor, "serverless_tool.secret_rotated", tool)
     return secret
+
+
+@transaction.atomic
+def record_test(*, actor: Actor, tool: ServerlessTool, vault_id: str, status: int | None) -> None:
+    """A call with a vault's credential leaves no execution, so the audit log tells of it."""
+    record(actor, "serverless_tool.tested", tool, vaultId=vault_id, status=status)
 
 
 def _write(

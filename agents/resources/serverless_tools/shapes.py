@@ -3,7 +3,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from agents.config.parts import matching
+from agents.config.parts import Id, matching
+from agents.config.shapes import ReadOnly
 from agents.config.tools import is_reserved
 from agents.llm.tool_names import ACCEPTED, MAX_LENGTH
 from agents.resources.shapes import ResourceRequest, ResourceResponse
@@ -53,16 +54,28 @@ class ServerlessToolUpdateRequest(ResourceRequest):
     input_schema: InputSchema | None = omitted()
     url: Url | None = omitted()
 
+    operation: ReadOnly = None
+
 
 class ServerlessToolCreateRequest(ServerlessToolUpdateRequest):
     name: FunctionName
     url: Url
 
 
+class OperationResponse(Output):
+    api: str = Field(description="The title of its OpenAPI document.")
+    operation_id: str = Field(description="Its method and path, if it has no id of its own.")
+    method: str
+    path: str
+
+
 class ServerlessToolResponse(ResourceResponse):
     description: str
     input_schema: dict[str, Any]
     url: str
+    operation: OperationResponse | None = Field(
+        default=None, description="If it was imported. `url` is then the API's base URL."
+    )
 
 
 class SigningSecretResponse(Output):
@@ -75,6 +88,7 @@ class ServerlessToolCreatedResponse(SigningSecretResponse, ServerlessToolRespons
 
 class TestCallRequest(Shape):
     arguments: dict[str, Any] = {}
+    vault_id: Id | None = Field(default=None, description="The vault whose headers to send.")
 
 
 class TestCallResponse(Output):
@@ -82,3 +96,34 @@ class TestCallResponse(Output):
     body: str
     failure: str | None = Field(description="Why an agent's call would have failed.")
     duration_ms: int
+
+
+class OpenApiRequest(Shape):
+    openapi: str = Field(description="The text of an OpenAPI 3.0 or 3.1 document: JSON or YAML.")
+    base_url: Url | None = Field(default=None, description="Absent, the document's first server.")
+
+
+class OpenApiImportRequest(OpenApiRequest):
+    operations: list[str] | None = Field(
+        default=None, max_length=5000, description="Their `operationId`s. Absent, all."
+    )
+
+
+class ListedOperationResponse(OperationResponse):
+    summary: str
+    problem: str | None = Field(description="Why it can't become a tool.")
+    tool_id: str | None = Field(description="The tool that importing it would update.")
+
+
+class OperationsResponse(Output):
+    data: list[ListedOperationResponse]
+
+
+class OpenApiWarning(Output):
+    code: str
+    message: str
+
+
+class OpenApiImportResponse(Output):
+    data: list[ServerlessToolResponse]
+    warnings: list[OpenApiWarning]

@@ -49,6 +49,17 @@ export class Greenroom extends Transport {
       }),
   };
 
+  readonly serverlessTools = {
+    /** What an OpenAPI document offers, and why an operation can't be used. Saves nothing. */
+    listOperations: (body: Api.OpenApiRequest) =>
+      this.request("POST /serverless-tools/operations", { body }),
+    /** A tool for each operation. Those imported before are updated. */
+    import: (body: Api.OpenApiImportRequest) =>
+      this.request("POST /serverless-tools/import", { body }),
+    test: (id: string, body: Api.TestCallRequest) =>
+      this.request("POST /serverless-tools/{id}/test", { path: { id }, body }),
+  };
+
   readonly drafts = {
     /** Config fields as in a patch, on top of `version`. Makes no version. */
     create: (agentId: string, body: Api.DraftCreateRequest = {}) =>

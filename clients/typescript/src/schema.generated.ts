@@ -1210,6 +1210,19 @@ export type LabelRequestList = { data: LabelRequestResponse[]; nextCursor: strin
 export type LabelRequestResponse = { id: string; status: LabelRequestStatus; agentId: string; label: string; fromVersion: number; toVersion: number; testSetId: string | null; note: string; askedBy: string; alsoAsked: LabelRequestAsker[]; createdAt: string; closedAt: string | null; closedBy: string; closingNote: string };
 export type LabelRequestStatus = "pending" | "approved" | "rejected" | "withdrawn" | "stale";
 export type LabelResponse = { agentId: string; label: string; version: number; previousVersion: number | null; protected: boolean; testSetId: string | null; movedAt: string; movedBy: string };
+export type ListedOperationResponse = {
+  /** The title of its OpenAPI document. */
+  api: string;
+  /** Its method and path, if it has no id of its own. */
+  operationId: string;
+  method: string;
+  path: string;
+  summary: string;
+  /** Why it can't become a tool. */
+  problem: string | null;
+  /** The tool that importing it would update. */
+  toolId: string | null;
+};
 export type LoginInput = { username: string; password: string };
 export type McpHeadersRequest = {
   headers: Record<string, string>;
@@ -1302,6 +1315,31 @@ export type NoteRequest = {
   /** Why. Kept in the agent's history. */
   note?: string;
 };
+export type OpenApiImportRequest = {
+  /** The text of an OpenAPI 3.0 or 3.1 document: JSON or YAML. */
+  openapi: string;
+  /** Absent, the document's first server. */
+  baseUrl?: string | null;
+  /** Their `operationId`s. Absent, all. */
+  operations?: string[] | null;
+};
+export type OpenApiImportResponse = { data: ServerlessToolResponse[]; warnings: OpenApiWarning[] };
+export type OpenApiRequest = {
+  /** The text of an OpenAPI 3.0 or 3.1 document: JSON or YAML. */
+  openapi: string;
+  /** Absent, the document's first server. */
+  baseUrl?: string | null;
+};
+export type OpenApiWarning = { code: string; message: string };
+export type OperationResponse = {
+  /** The title of its OpenAPI document. */
+  api: string;
+  /** Its method and path, if it has no id of its own. */
+  operationId: string;
+  method: string;
+  path: string;
+};
+export type OperationsResponse = { data: ListedOperationResponse[] };
 export type PassageResponse = {
   documentId: string;
   documentName: string;
@@ -1485,6 +1523,8 @@ export type ServerlessToolCreateRequest = {
   description?: string;
   inputSchema?: Record<string, unknown>;
   url: string;
+  /** Ignored, so that a response can be sent back. */
+  operation?: unknown;
 };
 export type ServerlessToolCreatedResponse = {
   id: string;
@@ -1495,11 +1535,24 @@ export type ServerlessToolCreatedResponse = {
   description: string;
   inputSchema: Record<string, unknown>;
   url: string;
+  /** If it was imported. `url` is then the API's base URL. */
+  operation: OperationResponse | null;
   /** Signs this tool's calls. It is shown only once. */
   secret: string;
 };
 export type ServerlessToolList = { data: ServerlessToolResponse[]; nextCursor: string | null };
-export type ServerlessToolResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; description: string; inputSchema: Record<string, unknown>; url: string };
+export type ServerlessToolResponse = {
+  id: string;
+  name: string;
+  createdAt: string;
+  updatedAt: string;
+  archivedAt: string | null;
+  description: string;
+  inputSchema: Record<string, unknown>;
+  url: string;
+  /** If it was imported. `url` is then the API's base URL. */
+  operation: OperationResponse | null;
+};
 export type ServerlessToolUpdateRequest = {
   name?: string;
   /** Ignored, so that a response can be sent back. */
@@ -1513,6 +1566,8 @@ export type ServerlessToolUpdateRequest = {
   description?: string;
   inputSchema?: Record<string, unknown>;
   url?: string;
+  /** Ignored, so that a response can be sent back. */
+  operation?: unknown;
 };
 export type SessionConfirmationRequest = { toolCallId: string; result: "allow" | "deny"; reason?: string };
 /** An absent environment, vault list or store list is the agent's, else the account's. */
@@ -1661,7 +1716,11 @@ export type SnippetUpdateRequest = {
   archivedAt?: unknown;
   text?: string;
 };
-export type TestCallRequest = { arguments?: Record<string, unknown> };
+export type TestCallRequest = {
+  arguments?: Record<string, unknown>;
+  /** The vault whose headers to send. */
+  vaultId?: string | null;
+};
 export type TestCallResponse = {
   /** The HTTP status, or null if no answer came. */
   status: number | null;
@@ -1978,6 +2037,8 @@ export interface Routes {
   "POST /runs/{runId}/cancel": { path: { runId: string }; response: AgentRunDetailResponse };
   "POST /runs/{runId}/retry": { path: { runId: string }; body: AgentRunRetryRequest; response: AgentRunCreateResponse };
   "POST /serverless-tools": { body: ServerlessToolCreateRequest; response: ServerlessToolCreatedResponse };
+  "POST /serverless-tools/import": { body: OpenApiImportRequest; response: OpenApiImportResponse };
+  "POST /serverless-tools/operations": { body: OpenApiRequest; response: OperationsResponse };
   "POST /serverless-tools/{id}/secret/rotate": { path: { id: string }; response: SigningSecretResponse };
   "POST /serverless-tools/{id}/test": { path: { id: string }; body: TestCallRequest; response: TestCallResponse };
   "POST /sessions": { body: SessionCreateRequest; response: SessionResponse };

@@ -10,7 +10,11 @@ from agents.resources.memory.shapes import MemoryFileRequest, MemoryStoreCreateR
 from agents.resources.providers import actions as providers
 from agents.resources.providers.shapes import ProviderCreateRequest
 from agents.resources.serverless_tools import actions as serverless_tools
-from agents.resources.serverless_tools.shapes import ServerlessToolCreateRequest
+from agents.resources.serverless_tools.importing import import_operations
+from agents.resources.serverless_tools.shapes import (
+    OpenApiImportRequest,
+    ServerlessToolCreateRequest,
+)
 from agents.resources.skills import actions as skills
 from agents.resources.skills.models import Skill
 from agents.resources.skills.shapes import SkillUpdateRequest
@@ -67,6 +71,28 @@ CHECK_STOCK = {
 }
 
 
+COURIER_API = """
+openapi: 3.1.0
+info: {title: Sample courier, version: "1"}
+paths:
+  /parcels/{order}:
+    parameters:
+      - {name: order, in: path, required: true, schema: {type: string, example: "1042"}}
+    get: {operationId: trackParcel, summary: Where the parcel of an order is}
+    patch:
+      operationId: redirectParcel
+      summary: Choose where the courier leaves a parcel
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [leaveAt]
+              properties: {leaveAt: {enum: [door, neighbour, depot]}}
+"""
+
+
 def equip(sample: Sample) -> None:
     mount = {
         "memoryStoreId": _memory_store(sample),
@@ -76,10 +102,10 @@ def equip(sample: Sample) -> None:
     sample.agents["order_helper"] = edit(
         sample.editor,
         sample.agents["order_helper"],
-        "Give it the handbook, the complaints skill, customer notes and the stock check",
+        "Give it the handbook, the complaints skill, customer notes, stock and parcels",
         skills=[_skill(sample)],
         knowledgeBases=[_knowledge_base(sample)],
-        serverlessTools=[_function(sample)],
+        serverlessTools=[_function(sample), *_operations(sample)],
         defaults={
             "environmentId": sample.resources["environment"],
             "vaultIds": [sample.resources["vault"]],
@@ -120,6 +146,11 @@ def _memory_store(sample: Sample) -> str:
         write = MemoryFileRequest(text=text)
         memory.write_file(actor=sample.lead, id=store.id, path=path, write=write)
     return store.id
+
+
+def _operations(sample: Sample) -> list[str]:
+    write = OpenApiImportRequest(openapi=COURIER_API, base_url=f"{sample.origin}/courier")
+    return [tool.id for tool in import_operations(actor=sample.owner, write=write).data]
 
 
 def _function(sample: Sample) -> str:

@@ -20,6 +20,7 @@ def create_app() -> Starlette:
         Route("/v1/chat/completions", model.complete, methods=["POST"]),
         Route("/callbacks/{route}", receiver.receive, methods=["POST"]),
         Route("/stock", shop.check_stock, methods=["POST"]),
+        Route("/courier/parcels/{order}", shop.parcel, methods=["GET", "PATCH"]),
         Mount("/", shop.requiring_key(mcp)),
     ]
     return Starlette(routes=routes, lifespan=mcp.router.lifespan_context)

@@ -1,4 +1,4 @@
-"""The shop: its orders as an MCP server, and its stock as a serverless tool. It keeps no state."""
+"""The shop: orders by MCP, stock as a function and parcels by a REST API. It keeps no state."""
 
 import json
 
@@ -69,3 +69,10 @@ async def check_stock(request: Request) -> Response:
 def _is_signed(headers: dict[str, str], body: bytes) -> bool:
     tools = ServerlessTool.objects.filter(project__is_sample=True)
     return any(verify(secret, headers, body) for tool in tools for secret in secrets_of(tool))
+
+
+async def parcel(request: Request) -> Response:
+    if not (order := ORDERS.get(request.path_params["order"])):
+        return JSONResponse({"error": f"The sample orders are {', '.join(ORDERS)}."}, 404)
+    changes = await request.json() if request.method == "PATCH" else {}
+    return JSONResponse({"status": order["status"], "leaveAt": "door"} | changes)

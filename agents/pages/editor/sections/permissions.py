@@ -21,6 +21,7 @@ TITLES: dict[ToolOrigin, str] = {
     "knowledge": "Knowledge",
     "memory": "Memory",
     "serverless": "Serverless",
+    "api_write": "API operations that write",
     "delegation": "Delegation",
 }
 

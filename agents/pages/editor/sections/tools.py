@@ -63,10 +63,6 @@ class Tools(Section):
         return [self[to_snake(field)] for field in RESOURCE_LISTS]
 
     @property
-    def serverless_names(self) -> dict[str, str]:
-        return dict(self.fields["serverless_tools"].choices)  # type: ignore[attr-defined]
-
-    @property
     def summary(self) -> str:
         counts = {kind: len(self.value(to_snake(field))) for field, kind in RESOURCE_LISTS.items()}
         tools = len(self.value("tools")) + counts.pop("serverless_tool")
