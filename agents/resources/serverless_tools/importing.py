@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
+from urllib.parse import urlsplit
 
 from django.db import transaction
 from pydantic import TypeAdapter, ValidationError
@@ -135,16 +136,19 @@ def _read(write: OpenApiRequest) -> list[Found]:
     except capped.TooCostly:
         message = "The document is too large or too deeply nested. Keep the paths that you need."
         raise Invalid({"openapi": message}) from None
-    addresses = {server: _whole(server) for server in {each.server for each in found}}
+    addresses = {server: _base_url(server, write) for server in {each.server for each in found}}
     for each in found:
-        each.server = (write.base_url or addresses[each.server]).rstrip("/")
+        each.server = addresses[each.server].rstrip("/")
     return found
 
 
-def _whole(server: str) -> str:
-    """Empty for an address that is relative to where the document was, or has a blank to fill."""
+def _base_url(server: str, write: OpenApiRequest) -> str:
+    """Empty if none is known. A server such as `/v1` is relative to a given origin."""
+    address = write.base_url or server
+    if write.base_url and server.startswith("/") and not urlsplit(address).path.strip("/"):
+        address = address.rstrip("/") + server
     try:
-        return "" if "{" in server else A_URL.validate_python(server)
+        return "" if "{" in address else A_URL.validate_python(address)
     except ValidationError:
         return ""
 

@@ -26,7 +26,7 @@ def test_an_agent_drives_greenrooms_own_api(worker, api, project, model, live_se
     chat = Chat(api, agent, vaultIds=[vault["id"]])
     turn = chat.send()
     [asked] = chat.pending()
-    assert asked["name"] == "createAgent"
+    assert asked["tool"] == "createAgent"
     assert api.get("/agents", name="Made")["data"] == []
     chat.confirm(asked)
 

@@ -16,6 +16,7 @@ MAX_MEGABYTES = 20
 # YAML 1.2, which OpenAPI prescribes: `no`, `on`, a date and `007` are text.
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+NO_EXTRAS = " JSON has no comments, and no comma after the last item."
 
 
 class Unusable(Exception):
@@ -38,16 +39,18 @@ def _parse(text: str) -> Any:
     if text.startswith("<"):
         return None
     try:
-        if text.startswith("{"):
+        if text.startswith(("{", "//", "/*")):
             return json.loads(text, strict=False, parse_constant=lambda _: None)
         events = yaml.parse(text, yaml.CSafeLoader)
         first = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
         return first and _value(first, events, {})
     except json.JSONDecodeError as error:
-        raise Unusable(f"Line {error.lineno} isn't valid JSON: {error.msg}.") from None
+        raise Unusable(f"Line {error.lineno} isn't valid JSON: {error.msg}.{NO_EXTRAS}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Unusable(f"Line {line} isn't valid YAML: {error.problem}.") from None
+        has_tab = re.match(r" *\t", "".join(text.split("\n")[line - 1 : line]))
+        cause = "it is indented with a tab" if has_tab else error.problem
+        raise Unusable(f"Line {line} isn't valid YAML: {cause}.") from None
     except (yaml.YAMLError, ValueError):
         raise Unusable("It holds a control character, or a number that is too long.") from None
 

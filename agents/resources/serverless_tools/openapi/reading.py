@@ -28,7 +28,7 @@ from agents.resources.serverless_tools.openapi.operation import (
 )
 from agents.resources.serverless_tools.openapi.requests import BODY, PLACEHOLDER, STYLES
 from agents.resources.serverless_tools.openapi.schemas import Flattener, TooLarge
-from console.validation.text import storable
+from console.validation.text import UNSTORABLE, storable
 from console.validation.urls import CONNECTION_HEADERS, HEADER_NAME
 
 MAX_OPERATIONS = 5000
@@ -80,6 +80,7 @@ def _operations(document: Json, title: str) -> Iterator[Found]:
     paths = {key: item for key, item in as_object(document.get("paths")).items() if key[:2] != "x-"}
     if sum(key in METHODS for item in paths.values() for key in as_object(item)) > MAX_OPERATIONS:
         raise Unusable(f"It has over {MAX_OPERATIONS:,} operations. Keep the paths that you need.")
+    flattener = Flattener(document)
     for path, item in paths.items():
         named = {"api": title, "path": storable(path)}
         try:
@@ -93,14 +94,14 @@ def _operations(document: Json, title: str) -> Iterator[Found]:
             id = storable(as_text(source.get("operationId"))[:256])
             found = Found(Operation(operation_id=id, method=method.upper(), **named))
             try:
-                _describe(found, document, shared, source)
+                _describe(found, flattener, shared, source)
             except Unusable as problem:
                 found.problem = storable(str(problem))
             yield found
 
 
-def _describe(found: Found, document: Json, shared: Json, source: Json) -> None:
-    operation = found.operation
+def _describe(found: Found, flattener: Flattener, shared: Json, source: Json) -> None:
+    operation, document = found.operation, flattener.document
     texts = dict.fromkeys(storable(as_text(source.get(key))) for key in ("summary", "description"))
     found.description = "\n\n".join(filter(None, texts))[:MAX_DESCRIPTION] or str(operation)
     found.summary = found.description.splitlines()[0][:200] * any(texts)
@@ -124,7 +125,7 @@ def _describe(found: Found, document: Json, shared: Json, source: Json) -> None:
             arguments[parameter.argument] = schema, declared
     if BODY in arguments:
         arguments[BODY] = arguments.pop(BODY)  # Last, as in a request.
-    found.input_schema, found.is_cut = _input_schema(document, arguments)
+    found.input_schema, found.is_cut = _input_schema(flattener, arguments)
 
 
 def _server(servers: Any) -> str:
@@ -217,10 +218,13 @@ def _without_files(document: Json, schema: Any) -> Json:
     return form | {"properties": texts}
 
 
-def _input_schema(document: Json, arguments: dict[str, tuple[Any, Json]]) -> tuple[Json, bool]:
+def _input_schema(
+    flattener: Flattener, arguments: dict[str, tuple[Any, Json]]
+) -> tuple[Json, bool]:
     """As deep as there is room for, and whether that is less than usual."""
     for depth in DEPTHS:
-        flattener, properties = Flattener(document, depth=depth, room=SCHEMA_ROOM), {}
+        flattener.allow(depth=depth, room=SCHEMA_ROOM)
+        properties = {}
         with suppress(TooLarge):
             for name, (schema, declared) in arguments.items():
                 described = {key: declared[key] for key in ["description"] if declared.get(key)}
@@ -229,6 +233,7 @@ def _input_schema(document: Json, arguments: dict[str, tuple[Any, Json]]) -> tup
             whole = {"type": "object", "properties": properties, "required": required}
             # A model that puts an argument in the wrong place is told so.
             whole |= {"additionalProperties": False}
-            if len(json.dumps(whole, ensure_ascii=False)) <= SCHEMA_ROOM * 1.5:
-                return storable(whole), depth != DEPTHS[0]
+            if len(text := json.dumps(whole, ensure_ascii=False)) <= SCHEMA_ROOM * 1.5:
+                is_odd = "\\u0000" in text or UNSTORABLE.search(text)
+                return storable(whole) if is_odd else whole, depth != DEPTHS[0]
     raise Unusable("It has too many parameters to describe to a model.")

@@ -5,7 +5,7 @@ API has the last word. It is valid by construction, since checking a thousand wo
 """
 
 import json
-from typing import Any
+from typing import Any, Self
 
 import regex
 
@@ -21,6 +21,7 @@ from console.validation.patterns import compile_pattern
 TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
+INNER = {"properties", "required", "items", "additionalProperties", "allOf", "anyOf", "oneOf"}
 MAX_DESCRIPTION = 1000
 MAX_CHOICES = 300
 
@@ -30,23 +31,39 @@ class TooLarge(Exception):
 
 
 class Flattener:
-    """Writes references out to `depth` levels, and gives up past about `room` characters."""
+    def __init__(self, document: Json) -> None:
+        self.document, self.depth, self.room = document, 0, 0
+        # By each schema's identity, since operations share most. Keeping it keeps that unique.
+        self._seen: dict[int, tuple[Any, Json, Json, int]] = {}
 
-    def __init__(self, document: Json, *, depth: int, room: int) -> None:
-        self.document, self.depth, self.room = document, depth, room
+    def allow(self, *, depth: int, room: int) -> Self:
+        """From now on, write out `depth` levels, and give up past about `room` characters."""
+        self.depth, self.room = depth, room
+        return self
 
     def flatten(self, schema: Any, above: tuple[Any, ...] = ()) -> Json:
-        reference = as_object(schema).get("$ref")
-        source = followed(self.document, schema)
-        flat = self._own_rules(source)
-        self.room -= len(json.dumps(flat, ensure_ascii=False)) + 20
+        source, own, size = self._resolved(schema)
+        self.room -= size
         if self.room < 0:
             raise TooLarge
-        if len(above) < self.depth and not (reference and reference in above):
+        flat, reference = dict(own), as_object(schema).get("$ref")
+        if (
+            len(above) < self.depth
+            and source.keys() & INNER
+            and not (reference and reference in above)
+        ):
             flat |= self._inner_rules(source, (*above, reference))
         if flat.get("type") == "array":
             flat.setdefault("items", {})  # OpenAI refuses an array without.
         return _or_null(flat) if source.get("nullable") is True else flat
+
+    def _resolved(self, schema: Any) -> tuple[Json, Json, int]:
+        """What it stands for, the rules of its own level, and their size."""
+        if id(schema) not in self._seen:
+            own = self._own_rules(source := followed(self.document, schema))
+            size = len(json.dumps(own, ensure_ascii=False)) + 20
+            self._seen[id(schema)] = schema, source, own, size
+        return self._seen[id(schema)][1:]
 
     def _own_rules(self, source: Json) -> Json:
         named = as_list(source.get("type")) or [source.get("type")]
@@ -77,10 +94,9 @@ class Flattener:
     def _inner_rules(self, source: Json, above: tuple[Any, ...]) -> Json:
         flat: Json = {}
         properties = as_object(source.get("properties"))
-        sent = {name: rule for name, rule in properties.items() if not self._is_read_only(rule)}
-        if sent:
-            flat["properties"] = {name: self.flatten(rule, above) for name, rule in sent.items()}
         read_only = self._read_only_in(source)
+        if sent := {name: rule for name, rule in properties.items() if name not in read_only}:
+            flat["properties"] = {name: self.flatten(rule, above) for name, rule in sent.items()}
         required = dict.fromkeys(map(as_text, as_list(source.get("required"))))
         if required := {name: None for name in required if name not in read_only}:
             flat["required"] = list(required)
@@ -97,7 +113,7 @@ class Flattener:
         return flat
 
     def _is_read_only(self, schema: Any) -> bool:
-        return followed(self.document, schema).get("readOnly") is True
+        return self._resolved(schema)[0].get("readOnly") is True
 
     def _read_only_in(self, source: Json, levels: int = 4) -> set[str]:
         """A schema may require what another branch of its `allOf` declares as the server's."""

@@ -79,6 +79,13 @@ def test_a_refusal_names_its_cause_and_saves_nothing(api, body, path, cause):
     assert api.get("/serverless-tools")["data"] == []
 
 
+@pytest.mark.parametrize(("given", "base"), [("/", "/v3"), ("/proxy/v3", "/proxy/v3")])
+def test_a_relative_server_completes_a_bare_origin(api, given, base):
+    document = "openapi: 3.1.0\nservers: [{url: /v3}]\npaths: {/a: {get: {}}}"
+    tools, _ = imported(api, document, baseUrl=f"https://a.example{given}")
+    assert tools["get_a"]["url"] == f"https://a.example{base}"
+
+
 def test_importing_again_updates_its_own_tools_and_no_other_apis(api):
     first, _ = imported(api)
     api.patch(f"/serverless-tools/{first['parcels_list']['id']}", {"name": "find_parcels"})
@@ -138,14 +145,14 @@ def test_whatever_a_document_calls_a_schema_becomes_a_valid_one():
 
     for _ in range(150):
         document = {"x": {"properties": {"again": {"$ref": "#/x"}}}}
-        flat = Flattener(document, depth=4, room=10**6).flatten(junk(3))
+        flat = Flattener(document).allow(depth=4, room=10**6).flatten(junk(3))
         assert schema_problem(flat) is None, flat
 
 
 def test_a_schema_that_is_cut_off_still_takes_what_the_api_would():
     cat, dog = ({"properties": {"tag": {"properties": {"kind": {"enum": [k]}}}}} for k in "cd")
     for depth in range(5):
-        flat = Flattener({}, depth=depth, room=10**6).flatten({"oneOf": [cat, dog]})
+        flat = Flattener({}).allow(depth=depth, room=10**6).flatten({"oneOf": [cat, dog]})
         assert mismatches(flat, {"tag": {"kind": "c"}}) == []
     assert mismatches(flat, {"tag": {"kind": "x"}})
 
