@@ -1,7 +1,8 @@
 """Where a chart's marks go. Positions are percentages, so it fits any width with crisp text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
 from itertools import pairwise
 from math import floor, log10
 from typing import Any
@@ -13,7 +14,10 @@ UNKNOWN = "—"
 BAR_SHARE = 0.7  # Of a column's width.
 LEAST_HEIGHT = 1.0  # So that one failure among thousands still shows.
 AXIS_LABELS = 4
-LINK = '<a href="{}" tabindex="-1"><title>{}</title><rect x="{}%" width="{}%" height="100%"/></a>'
+LINK = (
+    '<a href="{}" tabindex="-1"><title>{}</title>'
+    '<rect x="{:.2f}%" width="{:.2f}%" height="100%"/></a>'
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,12 @@ def draw(measure: Measure, columns: list[Column]) -> Chart:
         marks.append((series.colour, shapes))
     placed = list(zip(middles, columns, strict=True))
     links = (
-        (column.url + measure.query, _told(measure, column, each), x - width / 2, width)
+        LINK.format(
+            escape(column.url + measure.query),
+            escape(_told(measure, column, each)),
+            x - width / 2,
+            width,
+        )
         for (x, column), each in zip(placed, by_column, strict=True)
     )
     return Chart(
@@ -78,9 +87,7 @@ def draw(measure: Measure, columns: list[Column]) -> Chart:
         labels=[(x, column.label) for x, column in placed[(every - 1) // 2 :: every]],
         events=[(x, kind) for x, column in placed for kind in column.events],
         marks=format_html_join("", '<g class="series-{}">{}</g>', marks),
-        links=format_html_join(
-            "", LINK, ((*link, round(x, 2), round(w, 2)) for *link, x, w in links)
-        ),
+        links=SafeString("".join(links)),
     )
 
 
@@ -91,7 +98,7 @@ def _bars(middles: list[float], heights: list[float | None], floors: list[float]
         if height:
             floors[index] += (shown := round(max(height, LEAST_HEIGHT), 2))
             bars.append((round(middle - width / 2, 2), round(100 - floors[index], 2), width, shown))
-    return format_html_join("", '<rect x="{}%" y="{}%" width="{}%" height="{}%" rx="1"/>', bars)
+    return _shapes('<rect x="{}%" y="{}%" width="{}%" height="{}%" rx="1"/>', bars)
 
 
 def _lines(middles: list[float], heights: list[float | None]) -> SafeString:
@@ -101,8 +108,13 @@ def _lines(middles: list[float], heights: list[float | None]) -> SafeString:
         for middle, height in zip(middles, heights, strict=True)
     ]
     joined = [(*start, *end) for start, end in pairwise(points) if start and end]
-    lines = format_html_join("", '<line x1="{}%" y1="{}%" x2="{}%" y2="{}%"/>', joined)
-    return lines + format_html_join("", '<circle cx="{}%" cy="{}%" r="2"/>', filter(None, points))
+    lines = _shapes('<line x1="{}%" y1="{}%" x2="{}%" y2="{}%"/>', joined)
+    return lines + _shapes('<circle cx="{}%" cy="{}%" r="2"/>', filter(None, points))
+
+
+def _shapes(element: str, places: Iterable[tuple[float, ...]]) -> SafeString:
+    """Numbers need no escaping, which would take most of a chart's time."""
+    return SafeString("".join(element.format(*each) for each in places))
 
 
 def _told(measure: Measure, column: Column, values: Sequence[float | None]) -> str:

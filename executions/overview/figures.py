@@ -3,19 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, Self, TypeVar
 
 from django.db import connection
-from django.db.models import Count, Value
-from django.db.models.functions import Trunc
+from django.db.models import Count, DateTimeField, DurationField, Func, Value
+from django.db.models.functions import Cast
 
 from agents.models import Agent
 from executions.models import Rating, Traffic
 from executions.overview.models import Frequency, Span
-from executions.overview.periods import Period
-from executions.overview.rollup import FREQUENCY, SUMS_OF_CHOSEN, TALLY
+from executions.overview.periods import BEGINNING, Period
+from executions.overview.rollup import BAND_RATIO, FREQUENCY, SUMS_OF_CHOSEN, TALLY
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -39,31 +39,34 @@ IN_PERIOD = """(
     OR span = 'hour' AND start >= %(last_day)s AND start < %(last_hour)s
 )"""
 CELL = """
-    date_trunc(%(span)s, start, 'UTC') AS cell_start,
+    date_bin(%(length)s::interval, start, %(origin)s) AS cell_start,
     CASE WHEN cardinality(%(subjects)s::text[]) = 1 THEN version ELSE 0 END AS cell_version
 """
+
+OURS = "project_id = %(project)s AND %(label)s IN ('', label)"
+OF_SUBJECTS = f"{OURS} AND (%(subjects)s::text[] = '{{}}' OR subject = ANY(%(subjects)s))"
+OF_SUBJECT = f"{OURS} AND subject = %(subject)s"
 
 TALLIES = f"""
     {WITH_UNCOUNTED}
     SELECT cell_start, cell_version, subject, sum(executions)::bigint, sum(failures)::bigint,
         sum(timed)::bigint, sum(seconds), sum(tokens)::bigint, sum(cost)
     FROM (
-        SELECT {TALLY} FROM overview_tally WHERE {IN_PERIOD} UNION ALL SELECT * FROM new_tallies
+        SELECT {TALLY} FROM overview_tally WHERE {OF_SUBJECTS} AND {IN_PERIOD}
+        UNION ALL SELECT * FROM new_tallies WHERE {OF_SUBJECTS}
     ) AS tallies, LATERAL (SELECT {CELL}) AS cell
-    WHERE project_id = %(project)s AND %(label)s IN ('', label)
-        AND (%(subjects)s::text[] = '{{}}' OR subject = ANY(%(subjects)s))
     GROUP BY GROUPING SETS ((cell_start, cell_version), subject)
 """
 
 FREQUENCIES = f"""
     {WITH_UNCOUNTED}
-    SELECT {CELL}, kind, array_agg(value), array_agg(executions), array_agg(seconds)
+    SELECT {CELL}, kind, json_object_agg(value, executions)
     FROM (
-        SELECT {FREQUENCY} FROM overview_frequency WHERE {IN_PERIOD}
-        UNION ALL SELECT * FROM new_frequencies
+        SELECT {FREQUENCY}, false AS is_new FROM overview_frequency
+        WHERE {OF_SUBJECT} AND {IN_PERIOD}
+        UNION ALL SELECT *, true FROM new_frequencies WHERE {OF_SUBJECT}
     ) AS frequencies
-    WHERE project_id = %(project)s AND %(label)s IN ('', label) AND subject = %(subject)s
-    GROUP BY cell_start, cell_version, kind
+    GROUP BY start, version, label, kind, is_new
 """
 
 
@@ -78,7 +81,7 @@ class Sums:
     up: int = 0
     down: int = 0
     causes: Counter[str] = field(default_factory=Counter)
-    bands: list[tuple[str, int, float]] = field(default_factory=list)  # With count and seconds.
+    bands: Counter[str] = field(default_factory=Counter)
 
     @classmethod
     def of(cls, parts: Iterable[Self]) -> Self:
@@ -97,7 +100,7 @@ class Sums:
                 if (value := getattr(part, name)) is not None:
                     setattr(total, name, (getattr(total, name) or 0) + value)
             total.causes.update(part.causes)
-            total.bands += part.bands
+            total.bands.update(part.bands)
         return total
 
     @property
@@ -126,15 +129,12 @@ class Sums:
         return self._percentile(95)
 
     def _percentile(self, percent: int) -> timedelta | None:
-        """The mean of the band that holds it."""
-        counts: dict[str, int] = defaultdict(int)
-        for band, count, _ in self.bands:
-            counts[band] += count
-        left = sum(counts.values()) * percent / 100
-        for band in sorted(counts, key=int):
-            if (left := left - counts[band]) <= 0:
-                seconds = sum(each[2] for each in self.bands if each[0] == band)
-                return timedelta(seconds=seconds / counts[band])
+        if self.timed == 1:
+            return self.mean
+        left = self.bands.total() * percent / 100
+        for band in sorted(self.bands, key=int):
+            if (left := left - self.bands[band]) <= 0:
+                return timedelta(milliseconds=BAND_RATIO ** int(band))
         return None
 
 
@@ -175,13 +175,9 @@ def counts_of(
 def figures_of(project_id: str, period: Period, subject: str = "", label: str = "") -> Figures:
     subjects = [subject] if subject else []
     figures = counts_of(project_id, period, subjects, label)
-    for start, version, kind, *lists in _rows(FREQUENCIES, project_id, period, subjects, label):
-        sums, rows = figures.cells[start, version], zip(*lists, strict=True)
-        if kind == Frequency.Kind.BAND:
-            sums.bands = list(rows)
-        else:
-            for cause, count, _ in rows:
-                sums.causes[cause] += count
+    for start, version, kind, counts in _rows(FREQUENCIES, project_id, period, subjects, label):
+        sums = figures.cells[start, version]
+        (sums.bands if kind == Frequency.Kind.BAND else sums.causes).update(counts)
     return figures
 
 
@@ -196,11 +192,12 @@ def health_of(agent: Agent, period: Period, label: str = "") -> Figures:
         created_at__lt=period.until,
         **{"label": label} if label else {},
     )
-    start = Trunc("created_at", period.span, tzinfo=UTC) if period.span else Value("")
+    length = Cast(Value(period.length), DurationField())
+    start = Func(length, "created_at", BEGINNING, function="date_bin", output_field=DateTimeField())
     for at, version, rating, count in rated.values_list(start, "agent_version", "rating").annotate(
         n=Count("*")
     ):
-        setattr(figures.cells[at or None, version], rating, count)
+        setattr(figures.cells[at, version], rating, count)
     return figures
 
 
@@ -214,7 +211,8 @@ def _rows(
         "subjects": list(subjects),
         "subject": next(iter(subjects), ""),
         "label": label,
-        "span": period.span,
+        "length": period.length,
+        "origin": BEGINNING,
         "spans": [period.span or Span.DAY],
         "since": period.since,
         "first_hour": hours.since,

@@ -86,4 +86,3 @@ class Frequency(Slot):
     )
     kind = models.CharField(max_length=5, choices=Kind, db_collation="C")
     value = models.TextField(db_collation="C")
-    seconds = models.FloatField()

@@ -45,6 +45,11 @@ class Period:
     def last_days(cls, days: int) -> Self:
         return cls.last(24, Span.HOUR) if days == 1 else cls.last(days, Span.DAY)
 
+    @property
+    def length(self) -> timedelta | None:
+        """Of one of its parts."""
+        return LENGTHS[self.span] if self.span else None
+
     def charted(self) -> "Period":
         """Up to now at most, in as many columns as a chart holds."""
         until = min(self.until, Period.last(1, Span.HOUR).until)

@@ -5,11 +5,11 @@ from django.db import connection
 from executions.overview.models import Span
 
 BATCH = 20_000
-BAND_RATIO = 1.05  # Band n holds the durations nearest to 1.05ⁿ milliseconds.
+BAND_RATIO = 1.1  # Band n holds the durations nearest to 1.1ⁿ milliseconds.
 
 SLOT = "project_id, subject, span, start, version, label"
 TALLY = f"{SLOT}, executions, failures, timed, seconds, tokens, cost"
-FREQUENCY = f"{SLOT}, kind, value, executions, seconds"
+FREQUENCY = f"{SLOT}, kind, value, executions"
 
 # What the executions named by a table `chosen` add to the sums. The rollup saves these rows, and
 # readers add them to the saved ones. The array makes PostgreSQL look each execution up by its id,
@@ -38,7 +38,7 @@ SUMS_OF_CHOSEN = f"""
     new_frequencies AS (
         SELECT project_id, coalesce(subject, '') AS subject, span, start,
             coalesce(version, 0) AS version, coalesce(label, '') AS label, kind, value,
-            count(*) AS executions, coalesce(sum(seconds), 0) AS seconds
+            count(*) AS executions
         FROM slotted, LATERAL (VALUES
             ('cause', cause),
             ('band', CASE WHEN seconds IS NOT NULL THEN
@@ -71,9 +71,8 @@ ROLL_UP = f"""
     ),
     counted AS (
         INSERT INTO overview_frequency AS kept ({FREQUENCY}) SELECT * FROM new_frequencies
-        ON CONFLICT ({SLOT}, kind, value) DO UPDATE SET
-            executions = kept.executions + excluded.executions,
-            seconds = kept.seconds + excluded.seconds
+        ON CONFLICT ({SLOT}, kind, value)
+        DO UPDATE SET executions = kept.executions + excluded.executions
     )
     SELECT count(*) FROM chosen
 """

@@ -58,7 +58,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("value", models.TextField(db_collation="C")),
-                ("seconds", models.FloatField()),
                 (
                     "project",
                     models.ForeignKey(
