@@ -41,6 +41,7 @@ def throwaway_database() -> Iterator[None]:
                 GREENROOM_SEALING_KEYS=secrets.token_urlsafe(32),
             )
             django.setup()
+            gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)  # As in a server.
             from django.core.management import call_command
 
             call_command("migrate", verbosity=0)
@@ -84,7 +85,6 @@ def report_page(
     client: Client, name: str, url: str, *, before_each: Callable[[], object] = lambda: None
 ) -> None:
     """Print the median and the slowest of whole requests, after one that warms the templates."""
-    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)  # As in a server.
     if (status := client.get(url).status_code) != 200:
         raise SystemExit(f"{url} answered {status}.")
     times, cpu_times = [], []

@@ -1,7 +1,9 @@
 """One project keeps fetching a huge page and checking a slow schema. Another must not notice."""
 
 import time
+from collections.abc import Callable
 from statistics import median
+from types import SimpleNamespace
 
 from benchmarks.faults.checks import Verdict, listed
 from benchmarks.faults.client import Client
@@ -22,14 +24,13 @@ FETCHER = {
     "tools": ["web_fetch"],
     "toolPermissions": {"web_fetch": "always_allow"},
 }
-_long_list: list[str] = []
 
 
 def others_keep_their_pace(
     hostile: Client, neighbour: Client, peers: Peers, database: Database
 ) -> Verdict:
     peers.model.respond(_fetch_and_answer, model="fetcher")
-    peers.model.respond(_list_at_length, model="lister")
+    peers.model.respond(_lister(), model="lister")
     small, huge = _page(peers, "small", 10), _page(peers, "huge", 20_000)
     agent = neighbour.api.create_agent(**FETCHER)["id"]
     attacks = [
@@ -74,12 +75,12 @@ def _fetch_and_answer(request: ModelRequest) -> Step:
     return calls(call("web_fetch", url=request.last), delay=MODEL_SECONDS)
 
 
-def _list_at_length(request: ModelRequest) -> Step:
+def _lister() -> Callable[[ModelRequest], Step]:
     """Its 6,000 chunks are written once, or the model would be too busy to answer the neighbour."""
-    if not _long_list:
-        events = write_openai(say([{"number": number} for number in range(3000)]), request)
-        _long_list.append("".join(each for each in events if each is not AFTER_WORD))
-    return raw(_long_list[0], "text/event-stream")
+    request = SimpleNamespace(model="lister", vendor="", body={})
+    events = write_openai(say([{"number": number} for number in range(3000)]), request)
+    reply = "".join(each for each in events if each is not AFTER_WORD)
+    return lambda _: raw(reply, "text/event-stream")
 
 
 def _page(peers: Peers, name: str, items: int) -> str:

@@ -94,8 +94,8 @@ def idle_streams(ours: Greenroom) -> None:
 
     before, memory = reads(), ours.megabytes()
     beside, memory_beside = asyncio.run(beside_streams())
-    time.sleep(1)
-    share = beside / statistics.mean([before, reads()])
+    time.sleep(5)  # Until the streams have closed.
+    share = beside / max(before, reads())  # The machine's speed drifts, so take the harder.
     each = (memory_beside - memory) * 1024 / IDLE_STREAMS
     print(
         f"{IDLE_STREAMS:,} idle streams: {each:.0f} KB each; reads keep {share:.0%} of their rate"

@@ -1,7 +1,7 @@
 """Shapes as earlier releases stored them. Reading never validates, so no new rule loses one."""
 
 from collections.abc import Callable, Collection, Mapping
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,8 +14,11 @@ def up_to_date(shape: type[BaseModel], stored: dict[str, Any]) -> dict[str, Any]
     """As today's code would store it: with the defaults of later fields, and no unknown one."""
     keys, defaults, _ = _outline(shape)
     if not defaults.keys() <= stored.keys() <= keys.keys():
-        filled = stored | {key: deepcopy(defaults[key]) for key in defaults.keys() - stored}
-        stored = {key: filled[key] for key in keys if key in filled}
+        stored = {
+            key: stored[key] if key in stored else _fresh(defaults[key])
+            for key in keys
+            if key in stored or key in defaults
+        }
     return _with_parts(shape, stored, up_to_date)
 
 
@@ -39,6 +42,11 @@ def for_hashing(value: Any, always: Collection[str]) -> Any:
         for name, field in type(value).model_fields.items()
         if field.alias in (present if field.alias in always else changed)
     }
+
+
+def _fresh(default: Any) -> Any:
+    """Most are empty, and a history fills in hundreds."""
+    return deepcopy(default) if default else copy(default)
 
 
 def _with_parts(

@@ -10,7 +10,6 @@ from django.core.management import get_commands, load_command_class
 from agents.llm.errors import _SUMMARIES as PROVIDER_CAUSES
 from agents.resources.catalog import kinds
 from console.api.urls import api
-from executions.engine.recorded import NOT_CALLED
 from tests.every_route.routes import patterns
 from tests.manual.pages import ROOT
 
@@ -88,7 +87,26 @@ def _codes_in(node):
             found = [first]
         case _:
             found = []
-    return [text_of(each) for each in found if CODE.fullmatch(text_of(each))]
+    return [text for each in found for text in _texts_of(each) if CODE.fullmatch(text)]
+
+
+def _texts_of(node):
+    match node:
+        case ast.IfExp(body=one, orelse=other):
+            return [*_texts_of(one), *_texts_of(other)]
+        case ast.Name(id=name):
+            return _constants().get(name, [])
+    return [text_of(node)]
+
+
+@cache
+def _constants():
+    found = {}
+    for node in nodes():
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if name.isupper():
+                found.setdefault(name, []).append(text_of(value))
+    return found
 
 
 @cache
@@ -107,8 +125,6 @@ def _composed_codes():
         yield from (f"{subject}.invalid_{kind}" for kind in MOUNTED)
     yield from (f"agent.invalid_{kind}" for kind in ["skill", "knowledge_base", "serverless_tool"])
     yield from (f"{kind}.revision_not_found" for kind in ["skill", "snippet"])
-    yield from (f"{kind}.too_many_cases" for kind in ["experiment", "test_set"])
-    yield NOT_CALLED
     for kind, model in kinds().items():
         taken = [each.violation_error_code for each in model._meta.constraints]
         yield from (f"{kind}.{end}" for end in ["not_found", "archived", *taken] if end)

@@ -122,6 +122,15 @@ def _check_stock(turn: Turn) -> Reply | None:
     return " ".join(f"{model}: {count} in stock." for model, count in counts) or turn.results[-1]
 
 
+def _track_parcel(turn: Turn) -> Reply | None:
+    if "trackParcel" not in turn.tools or not (turn.order and turn.mentions("track")):
+        return None
+    if not turn.results:
+        return {"trackParcel": {"order": turn.order}}
+    parcel = json.loads(turn.results[-1])
+    return f"The courier says: {parcel.get('status') or parcel['error']}."
+
+
 def _look_it_up(turn: Turn) -> Reply | None:
     if "knowledge_search" not in turn.tools or not turn.mentions("how |clean|dry|garantia"):
         return None
@@ -160,6 +169,7 @@ RULES = [
     _remember,
     _apologise,
     _check_stock,
+    _track_parcel,
     _handle_order,
     _explain_policy,
     _look_it_up,

@@ -106,6 +106,7 @@ def use_the_equipment(api):
         "I want to complain": "you got wet",
         "Remember that I like green": "Saved.",
         "Is the Colossus in stock?": "Picnic Colossus: 7 in stock.",
+        "Track the parcel of order 1042": "The courier says: on its way",
     }
     sessions = {
         answer: api.call("POST", "/sessions", json={"agentId": helper["id"], "message": message})
