@@ -149,7 +149,8 @@ def _memory_store(sample: Sample) -> str:
 
 
 def _operations(sample: Sample) -> list[str]:
-    write = OpenApiImportRequest(openapi=COURIER_API, base_url=f"{sample.origin}/courier")
+    document = {"openapi": COURIER_API, "baseUrl": f"{sample.origin}/courier"}
+    write = OpenApiImportRequest.model_validate(document)
     return [tool.id for tool in import_operations(actor=sample.owner, write=write).data]
 
 
