@@ -157,6 +157,8 @@ def _end(child: asyncio.subprocess.Process) -> None:
 _lock = threading.Lock()
 _waiting = Counter[str]()
 _only_pool = cache(Pool)
+# `serve` forks after loading the demo, and the fork would have a pool without its thread.
+os.register_at_fork(after_in_child=_only_pool.cache_clear)
 
 
 def _pool() -> Pool:

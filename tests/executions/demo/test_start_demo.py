@@ -100,6 +100,9 @@ def finish_what_waits(api):
 
 
 def use_the_equipment(api):
+    # Loading the demo did capped work before the web process was forked, and so does this.
+    document = {"openapi": "openapi: 3.1.0\npaths: {/a: {get: {}}}"}
+    assert api.call("POST", "/serverless-tools/operations", json=document)["data"]
     (helper,) = [row for row in api.rows("/agents") if row["name"] == "Order helper"]
     answers = {
         "How do I clean it?": "mild soap",
