@@ -102,6 +102,7 @@ INSTALLED_APPS = [
     "executions.overview",
     "executions.policy",
     "executions.profiles",
+    "executions.rollouts",
     "executions.runs",
 ]
 
@@ -184,6 +185,7 @@ API_ROUTERS = [
     "executions.overview.api.router",
     "executions.policy.api.router",
     "executions.alerts.api.router",
+    "executions.rollouts.api.router",
     "agents.resources.defaults.api.router",
     "agents.resources.environments.api.router",
     "agents.resources.serverless_tools.api.router",
@@ -210,6 +212,7 @@ TASK_MODULES = [
     "executions.files.tasks",
     "executions.overview.tasks",
     "executions.policy.tasks",
+    "executions.rollouts.tasks",
     "executions.runs.tasks",
     "executions.telemetry.tasks",
 ]

@@ -27,6 +27,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", include("executions.profiles.pages.urls")),
     path("", include("executions.runs.pages.urls")),
     path("", include("executions.policy.pages")),
+    path("", include("executions.rollouts.pages")),
     path("alerts/", include("executions.alerts.pages")),
     path("", include("executions.callbacks.pages")),
 ]

@@ -15,7 +15,7 @@ from agents.drafts.shapes import (
     DraftUpdateRequest,
 )
 from agents.labels.models import LabelRequest
-from agents.labels.queries import choose_version
+from agents.labels.queries import choose_version, version_to_start
 from agents.models import Agent, AgentVersion
 from agents.queries import get_agent, lock_agent, require_active
 from agents.resources.references import resolve
@@ -100,12 +100,21 @@ def close(draft: AgentDraft, *, published_version: int | None = None) -> None:
 
 
 def choose_to_run(
-    actor: Actor, agent: Agent, *, version: int | None, label: str | None, draft_id: str | None
+    actor: Actor,
+    agent: Agent,
+    *,
+    version: int | None,
+    label: str | None,
+    draft_id: str | None,
+    user: str | None = None,
+    is_trial: bool = False,
 ) -> AgentVersion | FrozenDraft:
     """A version, or a copy of the draft that later edits don't reach."""
     require_active(agent)
-    if not draft_id:
+    if not draft_id and is_trial:
         return choose_version(agent, version=version, label=label)
+    if not draft_id:
+        return version_to_start(agent, version=version, label=label, user=user)
     actor.require(Permission.RUN_DRAFTS)
     if version or label:
         raise Invalid({"draftId": "This can't be combined with a version or a label."})

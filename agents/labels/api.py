@@ -8,6 +8,7 @@ from agents.labels.actions import decisions, moves
 from agents.labels.models import Label, LabelMove, LabelRequest
 from agents.labels.queries import LabelRequestQuery
 from agents.labels.shapes import (
+    LabelAsOfResponse,
     LabelChangeRequest,
     LabelDeleteRequest,
     LabelMoveRequest,
@@ -100,12 +101,20 @@ def list_label_moves(
     return paginate(queries.moves_of(agent, label), query, scope=f"{agent.id} {label}")
 
 
-@router.get(f"{LABEL}/as-of", auth=READ, response=LabelMoveResponse)
-def get_label_as_of(request: ApiRequest, agent_id: str, label: str, at: Moment) -> LabelMove:
-    """Where it pointed at that moment, and who had put it there."""
-    if move := queries.move_in_force(get_agent(request.auth.project, agent_id), label, at):
-        return move
-    raise NotFound("agent.label_not_found", "The agent had no label of this name at that moment.")
+@router.get(f"{LABEL}/as-of", auth=READ, response=LabelAsOfResponse)
+def get_label_as_of(
+    request: ApiRequest, agent_id: str, label: str, at: Moment
+) -> LabelAsOfResponse:
+    """Where it pointed at that moment, who had put it there, and how a rollout split its work."""
+    agent = get_agent(request.auth.project, agent_id)
+    if not (move := queries.move_in_force(agent, label, at)):
+        raise NotFound(
+            "agent.label_not_found", "The agent had no label of this name at that moment."
+        )
+    then = LabelAsOfResponse.model_validate(move)
+    if share := queries.share_in_force(agent, label, at):
+        then.candidate_version, then.candidate_percent = share.rollout.to_version, share.percent
+    return then
 
 
 @router.get("/label-requests", auth=READ, response=Listing[LabelRequestResponse])

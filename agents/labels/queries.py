@@ -5,7 +5,7 @@ from typing import Literal
 
 from django.db.models import QuerySet
 
-from agents.labels.models import Label, LabelMove, LabelRequest
+from agents.labels.models import Label, LabelMove, LabelRequest, Rollout, Share
 from agents.models import Agent, AgentVersion
 from console.access.models import Project
 from console.db.paging import ListQuery
@@ -43,6 +43,33 @@ def move_in_force(agent: Agent, name: str, at: datetime) -> LabelMove | None:
     return move if move and move.to_version else None
 
 
+def rollouts_of(agent: Agent, name: str) -> QuerySet[Rollout]:
+    return agent.rollouts.filter(label=name).order_by("-started_at")
+
+
+def rollouts_between(agent: Agent, name: str, start: datetime, end: datetime) -> QuerySet[Rollout]:
+    return rollouts_of(agent, name).filter(started_at__lte=end).exclude(ended_at__lte=start)
+
+
+def share_in_force(agent: Agent, name: str, at: datetime) -> Share | None:
+    """How a rollout split the label's work at that moment, if one did."""
+    rollouts = rollouts_between(agent, name, at, at)
+    return Share.objects.filter(rollout__in=rollouts, since__lte=at).last()
+
+
+def latest_rollout(agent: Agent, name: str) -> Rollout:
+    if rollout := rollouts_of(agent, name).first():
+        return rollout
+    raise NotFound("rollout.not_found", "No version has been rolled out on this label.")
+
+
+def get_rollout(agent: Agent, id: str) -> Rollout:
+    try:
+        return agent.rollouts.get(id=id)
+    except Rollout.DoesNotExist:
+        raise NotFound("rollout.not_found") from None
+
+
 def get_label(agent: Agent, name: str) -> Label:
     try:
         return agent.labels.get(name=name)
@@ -51,9 +78,18 @@ def get_label(agent: Agent, name: str) -> Label:
 
 
 def choose_version(agent: Agent, *, version: int | None, label: str | None) -> AgentVersion:
-    """The version of that number or label, or else the current one."""
+    """The version of that number or label, or else the current one. It ignores rollouts."""
     if version is not None and label is not None:
         raise Invalid({"label": "Give a version or a label, not both."})
     if label is not None:
         version = get_label(agent, label).version
     return agent.current if version is None else agent.get_version(version)
+
+
+def version_to_start(
+    agent: Agent, *, version: int | None, label: str | None, user: str | None
+) -> AgentVersion:
+    """Like `choose_version`, for live work, which a rollout may send to its candidate."""
+    if label is not None and version is None:
+        return agent.get_version(get_label(agent, label).version_for(user))
+    return choose_version(agent, version=version, label=label)

@@ -1,14 +1,16 @@
 """Labels and their requests, as the API takes and shows them."""
 
 from datetime import datetime
-from typing import Annotated
+from itertools import pairwise
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from agents.config.shapes import Note
 from agents.labels.models import RequestStatus
 from agents.labels.names import LabelName
-from console.validation.shapes import Id, Number, Output, Shape
+from agents.labels.plans import RolloutPlan, Step
+from console.validation.shapes import Id, Number, Output, Shape, omitted
 
 
 class LabelAddress(Shape):
@@ -38,6 +40,84 @@ class LabelProtectionRequest(Shape):
     )
 
 
+Percent = Annotated[int, Field(ge=1, le=100)]
+
+
+class RolloutStep(Shape):
+    percent: Percent
+    minutes: int | None = Field(
+        default=None, ge=1, le=90 * 24 * 60, description="The least that it lasts, unless last."
+    )
+
+
+def _check_steps(steps: list[RolloutStep]) -> list[RolloutStep]:
+    if any(step.percent >= following.percent for step, following in pairwise(steps)):
+        raise ValueError("Give each step a larger share than the one before it.")
+    if not all(step.minutes for step in steps[:-1]):
+        raise ValueError("Say how long each step before the last one lasts.")
+    if steps[0].percent == 100:
+        raise ValueError("Begin with a share under 100%, or move the label at once.")
+    steps[-1].minutes = None
+    return steps
+
+
+RolloutSteps = Annotated[
+    list[RolloutStep], Field(min_length=1, max_length=20), AfterValidator(_check_steps)
+]
+
+
+class RolloutGuard(Shape):
+    """Each rolls the candidate back if it does this more often than the label's version."""
+
+    failures: bool = True
+    ratings: bool = True
+    slower_than_ms: int | None = Field(default=None, ge=1, le=86_400_000)
+    costlier_than_usd: float | None = Field(default=None, gt=0, le=1_000_000)
+
+
+class RolloutRequest(LabelMoveRequest):
+    percent: Percent | None = omitted()
+    steps: RolloutSteps | None = omitted(description="A last step of 100 moves the label.")
+    guard: RolloutGuard | bool | None = omitted(
+        description="On unless it is false. Absent, a running rollout keeps its own."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_pace(self) -> Self:
+        if (self.percent is None) == (self.steps is None):
+            raise ValueError("Give either percent or steps.")
+        return self
+
+    def plan(self, guard: dict[str, Any]) -> RolloutPlan:
+        """With that guard, unless it names another."""
+        if isinstance(self.guard, bool):
+            guard = RolloutGuard(failures=self.guard, ratings=self.guard).model_dump()
+        elif self.guard:
+            guard = self.guard.model_dump()
+        steps = self.steps or [RolloutStep(percent=self.percent or 0)]
+        return {
+            "steps": [Step(percent=s.percent, minutes=s.minutes) for s in steps],
+            "guard": guard,
+        }
+
+
+class RolloutStepResponse(Output):
+    percent: int
+    minutes: int | None
+
+
+class RolloutGuardResponse(Output):
+    failures: bool
+    ratings: bool
+    slower_than_ms: int | None
+    costlier_than_usd: float | None
+
+
+class RolloutPlanResponse(Output):
+    steps: list[RolloutStepResponse]
+    guard: RolloutGuardResponse
+
+
 OptionalId = Annotated[str | None, BeforeValidator(lambda id: id or None)]
 
 
@@ -50,6 +130,8 @@ class LabelResponse(Output):
     test_set_id: OptionalId
     moved_at: datetime
     moved_by: str
+    candidate_version: int | None = Field(description="Null unless a rollout is running.")
+    candidate_percent: int | None
 
 
 class LabelMoveResponse(Output):
@@ -62,6 +144,11 @@ class LabelMoveResponse(Output):
     note: str
     moved_at: datetime
     moved_by: str
+
+
+class LabelAsOfResponse(LabelMoveResponse):
+    candidate_version: int | None = Field(default=None, description="Of a rollout that ran then.")
+    candidate_percent: int | None = None
 
 
 class LabelRequestAsker(Output):
@@ -77,6 +164,9 @@ class LabelRequestResponse(Output):
     from_version: int
     to_version: int
     test_set_id: OptionalId
+    plan: Annotated[RolloutPlanResponse | None, BeforeValidator(lambda plan: plan or None)] = Field(
+        serialization_alias="rollout", description="Null for a move at once."
+    )
     note: str
     asker_name: str = Field(serialization_alias="askedBy")
     also_asked: list[LabelRequestAsker]

@@ -130,14 +130,14 @@ def dormant_by_server(agent: Agent) -> dict[str, Dormant]:
     for place, secrets in places.items():
         found[server_at(place)].secrets += secrets
     labels, pins = list(agent.labels.all()), _pins(agent)
-    held = {label.version for label in labels} | {number for _, number in pins}
+    held = {n for label in labels for n in label.versions} | {number for _, number in pins}
     for version in agent.versions.filter(number__in=held).order_by("number"):
         for server in version.config.mcp_servers:
             place = header_place(agent.id, server.name, server.url)
             removed = {secret.name.lower() for secret in places.get(removed_from(place), [])}
             if place in places or removed & set(map(str.lower, server.header_keys)):
                 dormant = found[server.name]
-                dormant.labels += [label for label in labels if label.version == version.number]
+                dormant.labels += [label for label in labels if version.number in label.versions]
                 dormant.pins += [pin for pin in pins if pin[1] == version.number]
     return dict(sorted(found.items()))
 

@@ -57,6 +57,7 @@ class Reach:
     def protected(self) -> Iterator[Use]:
         """Also where one click of an owner would put them, having seen only the version."""
         yield from self._of_labels("version", protected=True)
+        yield from self._of_labels("candidate_version", "in a rollout", protected=True)
         yield from self._of_labels("previous_version", "after a rollback", protected=True)
         pending = LabelRequest.objects.filter(
             agent__project=self.project, status=RequestStatus.PENDING
@@ -69,6 +70,7 @@ class Reach:
     def labels(self) -> Iterator[Use]:
         yield from self.protected()
         yield from self._of_labels("version", protected=False)
+        yield from self._of_labels("candidate_version", "in a rollout", protected=False)
 
     def agents(self) -> Iterator[Use]:
         """By their current version."""

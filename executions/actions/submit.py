@@ -46,7 +46,12 @@ def submit(*, actor: Actor, write: Request) -> tuple[Execution, bool]:
         return _submit_inline(actor, write), True
     agent = get_agent(actor.project, write.agent_id)
     version = choose_to_run(
-        actor, agent, version=write.version, label=write.label, draft_id=write.draft_id
+        actor,
+        agent,
+        version=write.version,
+        label=write.label,
+        draft_id=write.draft_id,
+        user=write.user,
     )
     plan = Plan.for_version(actor.project, version, write.output_schema, label=write.label)
     return start(actor, plan, write, write.variables), True

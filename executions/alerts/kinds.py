@@ -7,6 +7,7 @@ from django.db.models import Count
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from agents.labels.models import Rollout, RolloutStatus
 from agents.labels.queries import LabelRequestQuery, find_requests
 from console.access.models import Project
 from executions.alerts.failures import failing_subjects
@@ -35,6 +36,25 @@ def dwindling_budget(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
     if spent >= NEARLY_SPENT * budget and (spent < budget or "nearly" in ongoing):
         text = f"{named} is over {NEARLY_SPENT:.0%} used: ${spent:,.2f} so far."
         yield Finding("nearly", text, f"Under {NEARLY_SPENT:.0%} of the budget is used.", path)
+
+
+def recent_rollbacks(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    """Until somebody has done something about the label."""
+    for rollout in Rollout.objects.filter(
+        agent__project=project,
+        status=RolloutStatus.ROLLED_BACK,
+        ended_at__gte=timezone.now() - NEWS_FOR,
+    ):
+        agent, label, at = rollout.agent, rollout.label, rollout.ended_at
+        moves = agent.label_moves.filter(label=label, moved_at__gt=at)
+        if not (moves or agent.rollouts.filter(label=label, started_at__gt=at)):
+            named = f"v{rollout.to_version} on {label} of “{agent}”"
+            yield Finding(
+                rollout.id,
+                f"The rollout of {named} was rolled back. {rollout.ending_note}",
+                f"The label has changed, or a day has passed, since the rollback of {named}.",
+                rollout.get_absolute_url(),
+            )
 
 
 def waiting_approvals(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
@@ -100,6 +120,7 @@ def failing_automations(project: Project, ongoing: Ongoing) -> Iterator[Finding]
 KINDS = [
     Kind(AlertType.FAILURES, failing_subjects, calm=timedelta(minutes=10)),
     Kind(AlertType.BUDGET, dwindling_budget),
+    Kind(AlertType.ROLLOUT, recent_rollbacks),
     Kind(AlertType.APPROVAL, waiting_approvals),
     Kind(AlertType.WAITING, waiting_confirmations, calm=timedelta(minutes=10)),
     Kind(AlertType.CALLBACKS, abandoned_callbacks, calm=timedelta(minutes=10)),

@@ -41,7 +41,7 @@ class Round:
 @transaction.atomic
 def request_completion(*, actor: Actor, write: ChatCompletionRequest, key: str) -> Round:
     """A repeat under one idempotency `key` gets the execution of the first."""
-    version, label = version_named(actor.project, write.model)
+    version, label = version_named(actor.project, write.model, write.user)
     conversation = conversation_of(actor, write)
     if resumed := _resume(actor, version, write, conversation):
         return resumed

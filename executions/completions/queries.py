@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from agents.labels.models import Label
-from agents.labels.queries import choose_version
+from agents.labels.queries import version_to_start
 from agents.models import Agent, AgentVersion
 from agents.queries import get_agent
 from console.access.models import Project
@@ -20,7 +20,9 @@ NAMED = """
 """
 
 
-def version_named(project: Project, model: str) -> tuple[AgentVersion, str | None]:
+def version_named(
+    project: Project, model: str, user: str | None = None
+) -> tuple[AgentVersion, str | None]:
     """With the label, if one is named. A name that itself ends like a label is taken whole."""
     version, label = None, None
     if not (agent := _agent_named(project, model)) and (parts := SUFFIXED.fullmatch(model)):
@@ -29,7 +31,7 @@ def version_named(project: Project, model: str) -> tuple[AgentVersion, str | Non
     if not agent:
         message = "No active agent has this id or name. GET /models lists those that there are."
         raise NotFound("agent.not_found", message, field="model")
-    found = choose_version(agent, version=version, label=label)
+    found = version_to_start(agent, version=version, label=label, user=user)
     found.agent = agent
     return found, label
 

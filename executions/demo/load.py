@@ -18,6 +18,7 @@ from executions.demo.seed import (
     order_helper,
     profiles,
     resources,
+    rollout,
     snippets,
     team,
     triggers,
@@ -45,6 +46,7 @@ STEPS = [
     drafts.seed,
     resources.revise_skill,
     snippets.revise,
+    rollout.seed,
 ]
 
 

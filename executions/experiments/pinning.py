@@ -69,6 +69,7 @@ def pin(actor: Actor, variant: Variant, tools: str) -> None:
             version=variant.version,
             label=variant.label or None,
             draft_id=variant.draft_id,
+            is_trial=True,
         )
         setup = choose_setup(actor.project, version)
         setup.model = variant.model or setup.model

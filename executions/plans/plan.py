@@ -12,7 +12,7 @@ from agents.config.variables import fill, names_in
 from agents.drafts.models import FrozenDraft
 from agents.drafts.queries import frozen_draft
 from agents.labels.names import LabelName
-from agents.labels.queries import choose_version
+from agents.labels.queries import version_to_start
 from agents.models import AgentVersion
 from agents.queries import get_agent, require_active, version_of
 from agents.resources.snippets.prompts import prompt_of
@@ -89,10 +89,10 @@ class Plan(BaseModel):
         )
 
     @classmethod
-    def for_agent(cls, project: Project, choice: AgentChoice) -> Self:
+    def for_agent(cls, project: Project, choice: AgentChoice, user: str | None = None) -> Self:
         agent = get_agent(project, choice.agent_id)
         require_active(agent)
-        version = choose_version(agent, version=choice.version, label=choice.label)
+        version = version_to_start(agent, version=choice.version, label=choice.label, user=user)
         return cls.for_version(project, version, choice.output_schema, label=choice.label)
 
     @classmethod

@@ -41,7 +41,7 @@ def start_run(*, actor: Actor, write: AgentRunCreateRequest) -> Run:
     cast = [(NodeRole.SPECIALIST, node) for node in write.agents]
     cast += [(NodeRole.AGGREGATOR, write.aggregator)] if write.aggregator else []
     nodes = [
-        Node(key=node.key, role=role, work=_plan(actor, node).model_dump()) for role, node in cast
+        Node(key=node.key, role=role, work=_plan(run, node).model_dump()) for role, node in cast
     ]
     attachments = take(actor, write.attachments, models=_models(nodes))
     extras = Extras(_values(nodes, write.variables), attachments)
@@ -93,10 +93,10 @@ def run_again(*, actor: Actor, run_id: str, write: AgentRunRetryRequest) -> Run:
     return run
 
 
-def _plan(actor: Actor, node: NodeRequest) -> Plan:
-    return (
-        Plan.for_agent(actor.project, node) if isinstance(node, AgentChoice) else Plan.inline(node)
-    )
+def _plan(run: Run, node: NodeRequest) -> Plan:
+    if isinstance(node, AgentChoice):  # In a rollout, all of a run's nodes draw one lot.
+        return Plan.for_agent(run.project, node, run.user or run.id)
+    return Plan.inline(node)
 
 
 def _models(nodes: list[Node]) -> set[str]:

@@ -32,7 +32,13 @@ def start_session(
 ) -> Session:
     agent = get_agent(actor.project, write.agent_id)
     version = choose_to_run(
-        actor, agent, version=write.version, label=write.label, draft_id=write.draft_id
+        actor,
+        agent,
+        version=write.version,
+        label=write.label,
+        draft_id=write.draft_id,
+        user=write.user,
+        is_trial=is_trial,
     )
     setup = choose_setup(actor.project, version, write)
     setup.attended = attended
@@ -120,11 +126,14 @@ def redact(*, actor: Actor, session_id: str) -> Session:
     return get_session(actor, session_id)
 
 
-def follow_label(session: Session, name: str) -> None:
-    """A locked session's next turns run where the label points now. Its history stays."""
+def follow_label(session: Session, name: str, user: str) -> None:
+    """A locked session's next turns run where the label sends this user now. Its history stays."""
     label = session.agent.labels.filter(name=name).first()
-    if label and label.version != session.agent_version:
-        version, call = session.agent.get_version(label.version), Setup(**session.setup).call
+    if label and (number := label.version_for(user), name) != (
+        session.agent_version,
+        session.label,
+    ):
+        version, call = session.agent.get_version(number), Setup(**session.setup).call
         setup = choose_setup(session.project, version, call)
         session.agent_version, session.label = version.number, name
         session.setup |= setup.model_dump(include=setup.model_fields_set)

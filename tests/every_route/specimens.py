@@ -29,6 +29,7 @@ def specimens(project, url):
     for name in ["production", "guarded"]:
         api.put(f"{label}/{name}", {"version": 1}, 201)
     api.put(f"{label}/guarded/protection")
+    api.put(f"{label}/production/rollout", {"version": 2, "percent": 5})
     invite(actor=Actor.system(project), email="invited@example.com", role=Role.EDITOR)
     found = {
         "agents": agent,

@@ -21,6 +21,8 @@ APART = {
     r"\w+ (sessions|executions|runs|experiments|openai|files)(/.*)?": "Work, which changes none",
     r"\w+ (test-sets(/.*)?|agent-files/drafts)": "No version uses them",
     r"\w+ (automations|channels)(/.*)?": "Callers of an agent",
+    r"POST agents/\*/labels/\*/rollout/complete": "A request, as the tests of rollouts show",
+    r"DELETE agents/\*/labels/\*/rollout": "Only sends all work to the label's version",
     r"\w+ alerts(/.*)?": "They only watch",
     r"\w+ (profiles|tool-servers)(/.*)?": "Only work without an agent uses these",
     r"POST (agent-files/diff|serverless-tools/\*/test|knowledge-bases/\*/search)": "Saves nothing",
@@ -145,6 +147,9 @@ def attempts(s, version):
             (f"{agent}/versions/1/restore", lambda: {"version": version(agent)}, KEPT)
         ],
         "PUT agents/*/labels/*": [(label, {"version": 2}, KEPT)],
+        "PUT agents/*/labels/*/rollout": [
+            (f"{label}/rollout", {"version": 2, "percent": 100}, KEPT)
+        ],
         "POST agents/*/labels/*/rollback": [(f"{label}/rollback", {}, REFUSED)],
         "DELETE agents/*/labels/*": [(label, {}, REFUSED)],
         "POST skills": [("/skills", {"text": MORE}, KEPT)],

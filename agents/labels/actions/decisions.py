@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from agents.labels import signals
 from agents.labels.actions.moves import move, record_request
+from agents.labels.actions.rollouts import follow_plan
 from agents.labels.models import LabelRequest, RequestStatus
 from agents.labels.queries import get_label, get_request
 from agents.queries import lock_agent
@@ -30,7 +31,11 @@ def approve(*, actor: Actor, request_id: str, note: str = "") -> LabelRequest:
             evidence |= cast(dict[str, Detail], details)
     record_request(actor, "label.approved", request.agent, request, note=note, **evidence)
     label = get_label(request.agent, request.label)
-    move(actor, label, request.to_version, note=request.note, request=request)
+    if request.plan:
+        version, plan = request.to_version, request.plan
+        follow_plan(actor, label, version, plan, note=request.note, request=request)
+    else:
+        move(actor, label, request.to_version, note=request.note, request=request)
     return request
 
 

@@ -6,7 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.labels import signals
-from agents.labels.models import Label, LabelMove, LabelRequest, RequestStatus
+from agents.labels.actions.ending import end_rollout
+from agents.labels.models import Label, LabelMove, LabelRequest, RequestStatus, RolloutStatus
+from agents.labels.plans import RolloutPlan
 from agents.labels.queries import get_label
 from agents.labels.shapes import (
     LabelAddress,
@@ -39,7 +41,7 @@ def set_label(*, actor: Actor, agent_id: str, name: str, write: LabelMoveRequest
     require_active(agent)
     agent.get_version(write.version)
     label = agent.labels.filter(name=name).first()
-    _require_expected(name, label, write)
+    require_expected(name, label, write)
     if label is None:
         if agent.labels.count() >= MAX_LABELS:
             raise Invalid({"label": f"An agent has at most {MAX_LABELS} labels. Delete one first."})
@@ -49,7 +51,7 @@ def set_label(*, actor: Actor, agent_id: str, name: str, write: LabelMoveRequest
     if label.version == write.version:
         return Outcome(label)
     if label.protected:
-        return Outcome(label, request=_ask(actor, label, write))
+        return Outcome(label, request=ask(actor, label, write.version, write.note))
     move(actor, label, write.version, note=write.note)
     return Outcome(label)
 
@@ -71,12 +73,14 @@ def roll_back(*, actor: Actor, agent_id: str, name: str, write: LabelChangeReque
 def delete_label(*, actor: Actor, agent_id: str, name: str, write: LabelChangeRequest) -> Label:
     label = _lock_for_change(actor, agent_id, name, write, deed="delete it")
     agent = label.agent
+    ended = end_rollout(actor, label, RolloutStatus.ABORTED, f"{name} was deleted.")
     label.delete()
     agent.label_moves.create(
         label=name, from_version=label.version, note=write.note, moved_by=actor.name
     )
     expire_requests(actor, agent, label=name, because=f"{name} was deleted.")
-    record(actor, "label.deleted", agent, label=name, fromVersion=label.version, note=write.note)
+    details = {"label": name, "fromVersion": label.version, "note": write.note} | ended
+    record(actor, "label.deleted", agent, **details)
     return label
 
 
@@ -86,6 +90,10 @@ def protect(*, actor: Actor, agent_id: str, name: str, write: LabelProtectionReq
     test_set_id = write.test_set_id or "" if write.sent("test_set_id") else label.test_set_id
     if label.protected and label.test_set_id == test_set_id:
         return label
+    if label.rollout_id and not label.protected:  # Or it would move with nobody's approval.
+        raise Conflict(
+            "rollout.running", f"Complete or abort the rollout on {name} before you protect it."
+        )
     if test_set_id:
         signals.naming_test_set.send(Label, actor=actor, test_set_id=test_set_id)
     label.protected, label.test_set_id = True, test_set_id
@@ -118,6 +126,10 @@ def move(
 ) -> None:
     """The one way in which a label of a locked agent comes to point somewhere."""
     before = label.version if label.pk else None
+    reached = (
+        RolloutStatus.COMPLETED if version == label.candidate_version else RolloutStatus.ABORTED
+    )
+    ended = end_rollout(actor, label, reached, f"{label} moved to v{version}.")
     moved = LabelMove.objects.create(
         agent=label.agent,
         label=label.name,
@@ -141,32 +153,36 @@ def move(
         toVersion=version,
         note=note,
         **({"requestId": request.id, "askedBy": request.asker_name} if request else {}),
+        **ended,
     )
 
 
-def _ask(actor: Actor, label: Label, write: LabelMoveRequest) -> LabelRequest:
+def ask(
+    actor: Actor, label: Label, version: int, note: str, plan: RolloutPlan | None = None
+) -> LabelRequest:
     """Asking again for what is pending joins that request."""
     request, created = label.agent.label_requests.get_or_create(
         label=label.name,
-        to_version=write.version,
+        to_version=version,
+        plan=plan or {},
         status=RequestStatus.PENDING,
         defaults={
             "from_version": label.version,
             "test_set_id": label.test_set_id,
-            "note": write.note,
+            "note": note,
             "asker_id": actor.id,
             "asker_name": actor.name,
         },
     )
     said = [(request.asker_id, request.note), *((e["id"], e["note"]) for e in request.also_asked)]
-    joins = not any(id == actor.id and write.note in (note, "") for id, note in said)
+    joins = not any(id == actor.id and note in (earlier, "") for id, earlier in said)
     if joins:
-        request.also_asked.append({"id": actor.id, "name": actor.name, "note": write.note})
+        request.also_asked.append({"id": actor.id, "name": actor.name, "note": note})
         request.save(update_fields=["also_asked"])
     if created and request.test_set_id:
         signals.move_requested.send(LabelRequest, request=request)
     if created or joins:
-        record_request(actor, "label.requested", label.agent, request, note=write.note)
+        record_request(actor, "label.requested", label.agent, request, note=note)
     return request
 
 
@@ -182,6 +198,7 @@ def record_request(
         toVersion=request.to_version,
         requestId=request.id,
         note=note,
+        **({"plan": request.plan_in_words} if request.plan else {}),
         **details,
     )
 
@@ -192,11 +209,11 @@ def _lock_for_change(
     label = get_label(lock_agent(actor.project, agent_id), name)
     if label.protected and not actor.may(Permission.ADMINISTER):
         raise Forbidden(f"{name} is protected, so only an owner may {deed}.")
-    _require_expected(name, label, write)
+    require_expected(name, label, write)
     return label
 
 
-def _require_expected(name: str, label: Label | None, write: LabelChangeRequest) -> None:
+def require_expected(name: str, label: Label | None, write: LabelChangeRequest) -> None:
     current = label.version if label else None
     if write.sent("expected_version") and write.expected_version != current:
         state = f"points at version {current} now" if label else "doesn't exist"

@@ -1,48 +1,35 @@
 """An agent's Labels tab, the changes that start there, and where its labels have pointed."""
 
 from datetime import UTC, date, datetime, time
-from typing import Any, cast
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from agents.labels.actions import moves
-from agents.labels.forms import VersionField, chosen_version, version_choices
+from agents.labels.forms import version_choices
 from agents.labels.queries import (
     LabelRequestQuery,
     find_requests,
     get_label,
     move_in_force,
     moves_of,
+    rollouts_between,
+    rollouts_of,
+    share_in_force,
 )
-from agents.labels.shapes import LabelChangeRequest, LabelMoveRequest, LabelProtectionRequest
-from agents.models import Agent
+from agents.labels.shapes import LabelChangeRequest, LabelProtectionRequest
 from agents.queries import get_agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.db.paging import ListQuery, paginate
-from console.errors import Invalid, NotFound
-from console.pages.forms import posted, refusals_on
+from console.errors import Invalid
 from console.pages.rendering import render_page
 from console.validation.shapes import parse
 
 RECENT_MOVES = 5
-
-
-class MoveForm(forms.Form):
-    label = forms.CharField(
-        widget=forms.TextInput(
-            {"placeholder": "production", "list": "label-names", "autocomplete": "off"}
-        )
-    )
-    version = VersionField(required=True)
-    # The template writes this field itself, so that the lock is always that of the diff shown.
-    expected = forms.IntegerField(required=False)
-    note = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "Optional"}))
 
 
 @project_page(Permission.READ)
@@ -54,32 +41,11 @@ def list_labels(request: HttpRequest, actor: Actor, agent_id: str) -> HttpRespon
         "labels": agent.labels.all(),
         "pending": pending.order_by("id"),
         "moves": agent.label_moves.select_related("request").order_by("-pk")[:RECENT_MOVES],
+        "rollouts": agent.rollouts.prefetch_related("shares").order_by("-started_at")[
+            :RECENT_MOVES
+        ],
     }
     return render_page(request, "labels/list.html", context)
-
-
-@project_page(Permission.EDIT)
-def move_label(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
-    """Creates a label, moves one or asks to. `?label=` and `?version=` fill the form."""
-    agent = get_agent(actor.project, agent_id)
-    form = MoveForm(posted(request), initial={"version": agent.version} | request.GET.dict())
-    cast(VersionField, form.fields["version"]).offer(agent, form["version"].value())
-    if form.is_valid():
-        with refusals_on(form):
-            sent = form.cleaned_data
-            lock = {"expectedVersion": sent["expected"]}
-            number = chosen_version(agent, sent["version"]).number
-            write = parse(LabelMoveRequest, lock | {"version": number, "note": sent["note"]})
-            label, _, asked = moves.set_label(
-                actor=actor, agent_id=agent.id, name=sent["label"], write=write
-            )
-            if asked:
-                messages.success(request, f"Asked to move {label}. It waits for an owner.")
-                return redirect("labels:request", actor.project.id, asked.id)
-            messages.success(request, f"{label} points at v{label.version}.")
-            return redirect("labels:list", actor.project.id, agent.id)
-    context = {"agent": agent, "form": form} | _preview(agent, form)
-    return render_page(request, "labels/move.html", context)
 
 
 @project_page(Permission.EDIT)
@@ -87,18 +53,6 @@ def offer_versions(request: HttpRequest, actor: Actor) -> HttpResponse:
     """For the agent that a field has just chosen, whatever that field is called."""
     agent = actor.project.agents.filter(id__in=request.GET.dict().values()).first()
     return render_page(request, "labels/version_options.html", {"choices": version_choices(agent)})
-
-
-def _preview(agent: Agent, form: MoveForm) -> dict[str, Any]:
-    name = (form["label"].value() or "").strip()
-    labels = {label.name: label for label in agent.labels.all()}
-    try:
-        after = chosen_version(agent, form["version"].value() or "0")
-    except (Invalid, NotFound):
-        after = None
-    label = labels.get(name)
-    before = label and agent.get_version(label.version)
-    return {"names": list(labels), "label": label, "before": before, "after": after}
 
 
 @project_page(Permission.EDIT)
@@ -159,7 +113,11 @@ def label_history(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResp
         moves = moves.filter(moved_at__lte=end)
         context |= {
             "in_force": move_in_force(agent, name, end),
+            "share": share_in_force(agent, name, end),
+            "rollouts": rollouts_between(agent, name, start, end).prefetch_related("shares"),
             "moves_that_day": moves.filter(moved_at__gte=start).count(),
         }
+    else:
+        context["rollouts"] = rollouts_of(agent, name).prefetch_related("shares")[: query.limit]
     context["page"] = paginate(moves, query, scope=agent.id)
     return render_page(request, "labels/history.html", context)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.labels.pages import approvals, labels
+from agents.labels.pages import approvals, labels, moving
 
 app_name = "labels"
 
@@ -9,7 +9,7 @@ LABEL = f"{AGENT}/labels/<str:label>"
 
 urlpatterns = [
     path(f"{AGENT}/labels", labels.list_labels, name="list"),
-    path(f"{AGENT}/labels/move", labels.move_label, name="move"),
+    path(f"{AGENT}/labels/move", moving.move_label, name="move"),
     path(f"{AGENT}/labels/history", labels.label_history, name="history"),
     path(f"{LABEL}/rollback", labels.roll_back, name="roll_back"),
     path(f"{LABEL}/delete", labels.delete, name="delete"),

@@ -114,6 +114,28 @@ export class Greenroom extends Transport {
       this.list("GET /agents/{agentId}/labels/{label}/moves", { path: { agentId, label }, query }),
   };
 
+  readonly rollouts = {
+    /** Starts one, or changes its plan. On a protected label the answer may be a request. */
+    set: (agentId: string, label: string, body: Api.RolloutRequest) =>
+      this.request("PUT /agents/{agentId}/labels/{label}/rollout", {
+        path: { agentId, label },
+        body,
+      }),
+    /** The label's latest, also once it has ended. */
+    get: (agentId: string, label: string) =>
+      this.request("GET /agents/{agentId}/labels/{label}/rollout", { path: { agentId, label } }),
+    complete: (agentId: string, label: string, body?: Api.LabelChangeRequest) =>
+      this.request("POST /agents/{agentId}/labels/{label}/rollout/complete", {
+        path: { agentId, label },
+        body,
+      }),
+    abort: (agentId: string, label: string, body?: Api.LabelChangeRequest) =>
+      this.request("DELETE /agents/{agentId}/labels/{label}/rollout", {
+        path: { agentId, label },
+        body,
+      }),
+  };
+
   readonly alerts = {
     /** The `url` is sealed, and never shown again. */
     create: (body: Api.AlertCreateRequest) => this.request("POST /alerts", { body }),

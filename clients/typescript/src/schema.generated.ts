@@ -1166,6 +1166,21 @@ export type KnowledgeBaseUpdateRequest = {
   /** Ignored, so that a response can be sent back. */
   passageCount?: unknown;
 };
+export type LabelAsOfResponse = {
+  agentId: string;
+  label: string;
+  /** Null if deleted. */
+  version: number | null;
+  previousVersion: number | null;
+  isRollback: boolean;
+  requestId: string | null;
+  note: string;
+  movedAt: string;
+  movedBy: string;
+  /** Of a rollout that ran then. */
+  candidateVersion: number | null;
+  candidatePercent: number | null;
+};
 export type LabelChangeRequest = {
   /** Where the label points now, as a lock; null if it must not exist yet. */
   expectedVersion?: number | null;
@@ -1207,9 +1222,38 @@ export type LabelProtectionRequest = {
 };
 export type LabelRequestAsker = { name: string; note: string };
 export type LabelRequestList = { data: LabelRequestResponse[]; nextCursor: string | null };
-export type LabelRequestResponse = { id: string; status: LabelRequestStatus; agentId: string; label: string; fromVersion: number; toVersion: number; testSetId: string | null; note: string; askedBy: string; alsoAsked: LabelRequestAsker[]; createdAt: string; closedAt: string | null; closedBy: string; closingNote: string };
+export type LabelRequestResponse = {
+  id: string;
+  status: LabelRequestStatus;
+  agentId: string;
+  label: string;
+  fromVersion: number;
+  toVersion: number;
+  testSetId: string | null;
+  /** Null for a move at once. */
+  rollout: RolloutPlanResponse | null;
+  note: string;
+  askedBy: string;
+  alsoAsked: LabelRequestAsker[];
+  createdAt: string;
+  closedAt: string | null;
+  closedBy: string;
+  closingNote: string;
+};
 export type LabelRequestStatus = "pending" | "approved" | "rejected" | "withdrawn" | "stale";
-export type LabelResponse = { agentId: string; label: string; version: number; previousVersion: number | null; protected: boolean; testSetId: string | null; movedAt: string; movedBy: string };
+export type LabelResponse = {
+  agentId: string;
+  label: string;
+  version: number;
+  previousVersion: number | null;
+  protected: boolean;
+  testSetId: string | null;
+  movedAt: string;
+  movedBy: string;
+  /** Null unless a rollout is running. */
+  candidateVersion: number | null;
+  candidatePercent: number | null;
+};
 export type ListedOperationResponse = {
   /** The title of its OpenAPI document. */
   api: string;
@@ -1471,6 +1515,56 @@ export type ProviderUpdateRequest = {
   hasApiKey?: unknown;
 };
 export type Rating = "up" | "down";
+/** Each rolls the candidate back if it does this more often than the label's version. */
+export type RolloutGuard = { failures?: boolean; ratings?: boolean; slowerThanMs?: number | null; costlierThanUsd?: number | null };
+export type RolloutGuardResponse = { failures: boolean; ratings: boolean; slowerThanMs: number | null; costlierThanUsd: number | null };
+export type RolloutPlanResponse = { steps: RolloutStepResponse[]; guard: RolloutGuardResponse };
+export type RolloutRequest = {
+  /** Where the label points now, as a lock; null if it must not exist yet. */
+  expectedVersion?: number | null;
+  /** Why. Kept in the agent's history. */
+  note?: string;
+  version: number;
+  percent?: number;
+  /** A last step of 100 moves the label. */
+  steps?: RolloutStep[];
+  /** On unless it is false. Absent, a running rollout keeps its own. */
+  guard?: RolloutGuard;
+};
+export type RolloutResponse = {
+  steps: RolloutStepResponse[];
+  guard: RolloutGuardResponse;
+  id: string;
+  agentId: string;
+  label: string;
+  status: RolloutStatus;
+  /** The candidate. */
+  version: number;
+  /** The label's own version. */
+  fromVersion: number;
+  percent: number;
+  /** At the earliest. */
+  nextStepAt: string | null;
+  /** The next step is due, and the evidence holds it up. */
+  waiting: boolean;
+  /** Where the evidence stands. Null to a service key. */
+  summary: string | null;
+  /** The label's version, then the candidate. Null to a service key. */
+  figures: AgentVersionStats[] | null;
+  requestId: string | null;
+  note: string;
+  startedAt: string;
+  startedBy: string;
+  endedAt: string | null;
+  endedBy: string;
+};
+export type RolloutStatus = "RUNNING" | "COMPLETED" | "ROLLED_BACK" | "ABORTED";
+export type RolloutStep = {
+  percent: number;
+  /** The least that it lasts, unless last. */
+  minutes?: number | null;
+};
+export type RolloutStepResponse = { percent: number; minutes: number | null };
 export type RosterEntry = {
   agentId: string;
   /** The current one if left out; pinned on write. */
@@ -1852,6 +1946,7 @@ export interface Routes {
   "DELETE /agents/{agentId}/drafts/{draftId}": { path: { agentId: string; draftId: string }; response: Response };
   "DELETE /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; query?: { expectedVersion?: number | null }; body?: LabelDeleteRequest | null; response: LabelResponse };
   "DELETE /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
+  "DELETE /agents/{agentId}/labels/{label}/rollout": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: RolloutResponse };
   "DELETE /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; response: McpHeadersResponse };
   "DELETE /alerts/{id}": { path: { id: string }; response: AlertResponse };
   "DELETE /automations/{id}": { path: { id: string }; response: AutomationResponse };
@@ -1881,8 +1976,9 @@ export interface Routes {
   "GET /agents/{agentId}/file": { path: { agentId: string }; response: AgentFileResponse };
   "GET /agents/{agentId}/labels": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: LabelList };
   "GET /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; response: LabelResponse };
-  "GET /agents/{agentId}/labels/{label}/as-of": { path: { agentId: string; label: string }; query: { at: string }; response: LabelMoveResponse };
+  "GET /agents/{agentId}/labels/{label}/as-of": { path: { agentId: string; label: string }; query: { at: string }; response: LabelAsOfResponse };
   "GET /agents/{agentId}/labels/{label}/moves": { path: { agentId: string; label: string }; query?: { limit?: number; cursor?: string }; response: LabelMoveList };
+  "GET /agents/{agentId}/labels/{label}/rollout": { path: { agentId: string; label: string }; response: RolloutResponse };
   "GET /agents/{agentId}/stats": { path: { agentId: string }; query?: { since?: string | null; until?: string | null; label?: string }; response: AgentStatsResponse };
   "GET /agents/{agentId}/versions": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: AgentVersionList };
   "GET /alerts": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AlertList };
@@ -1996,6 +2092,7 @@ export interface Routes {
   "POST /agents/{agentId}/drafts/{draftId}/publish": { path: { agentId: string; draftId: string }; body?: DraftPublishRequest | null; response: AgentResponse };
   "POST /agents/{agentId}/duplicate": { path: { agentId: string }; body?: AgentDuplicateRequest | null; response: AgentResponse };
   "POST /agents/{agentId}/labels/{label}/rollback": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: LabelResponse };
+  "POST /agents/{agentId}/labels/{label}/rollout/complete": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: RolloutResponse | LabelRequestResponse };
   "POST /agents/{agentId}/versions/{number}/restore": { path: { agentId: string; number: number }; body: AgentRestoreRequest; response: AgentResponse };
   "POST /alerts": { body: AlertCreateRequest; response: AlertResponse };
   "POST /alerts/{id}/test": { path: { id: string }; response: AlertTestResponse };
@@ -2061,6 +2158,7 @@ export interface Routes {
   "POST /webhook-secret/rotate": { response: WebhookSecretResponse };
   "PUT /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; body: LabelMoveRequest; response: LabelResponse | LabelRequestResponse };
   "PUT /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; body?: LabelProtectionRequest | null; response: LabelResponse };
+  "PUT /agents/{agentId}/labels/{label}/rollout": { path: { agentId: string; label: string }; body: RolloutRequest; response: RolloutResponse | LabelRequestResponse };
   "PUT /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; body: McpHeadersRequest; response: McpHeadersResponse };
   "PUT /defaults": { body: SessionDefaults; response: SessionDefaults };
   "PUT /experiments/{experimentId}/cases/{caseId}": { path: { experimentId: string; caseId: string }; body: ExperimentCaseRequest; response: ExperimentCaseResponse };

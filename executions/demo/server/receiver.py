@@ -1,16 +1,18 @@
-"""The shop's helpdesk, which receives callbacks and behaves as its route says."""
+"""The shop's helpdesk, which receives callbacks and alerts, and behaves as its route says."""
 
 import json
 from contextlib import suppress
 
-from standardwebhooks import Webhook, WebhookVerificationError
 from starlette.requests import Request
 from starlette.responses import Response
 
+from console.access.models import Project
 from console.db.threads import in_thread
 from console.errors import Conflict
+from console.sealing.signing import verify
 from executions.actions.repair import retry
 from executions.actions.shapes import AgentExecutionRetryRequest
+from executions.callbacks.actions import signing_secrets
 from executions.callbacks.delivering import secrets_for
 from executions.callbacks.models import Callback
 from executions.demo.sample import Sample
@@ -24,9 +26,12 @@ async def receive(request: Request) -> Response:
 
 
 def _answer(route: str, body: bytes, headers: dict[str, str]) -> Response:
+    if route == "alerts":
+        secrets = signing_secrets(Project.objects.get(is_sample=True))
+        return Response("ok") if _is_signed(secrets, body, headers) else Response("Unsigned.", 401)
     callbacks = Callback.objects.filter(kept_with__project__is_sample=True)
     callback = callbacks.filter(id=headers.get("webhook-id", "")).first()
-    if not callback or not _is_signed(callback, body, headers):
+    if not callback or not _is_signed(secrets_for(callback), body, headers):
         return Response("The sample helpdesk takes only the sample project's callbacks.", 401)
     if route == "gone-at-first" and callback.attempts == 0:
         return Response("The sample helpdesk refuses the first delivery. Redeliver it.", 410)
@@ -35,12 +40,8 @@ def _answer(route: str, body: bytes, headers: dict[str, str]) -> Response:
     return Response("Received by the sample helpdesk.")
 
 
-def _is_signed(callback: Callback, body: bytes, headers: dict[str, str]) -> bool:
-    for secret in secrets_for(callback):
-        with suppress(WebhookVerificationError):
-            Webhook(secret).verify(body, headers)
-            return True
-    return False
+def _is_signed(secrets: list[str], body: bytes, headers: dict[str, str]) -> bool:
+    return any(verify(secret, headers, body) for secret in secrets)
 
 
 def _retry_first_failure(callback: Callback, body: bytes) -> None:

@@ -41,7 +41,7 @@ def receive(
             channel, about=key, variables=message.variables, user=user
         )
     elif channel.label:
-        follow_label(conversation.session, channel.label)
+        follow_label(conversation.session, channel.label, user)
     url = channel.callback_url if call_back else None
     turn = send_message(
         actor=acting_as(channel),

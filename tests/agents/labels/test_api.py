@@ -82,7 +82,7 @@ def test_history_says_where_a_label_pointed_at_any_moment(api, agent, editor, la
     assert [move["version"] for move in moves] == [3, None, 1, 2, 1]
     assert (moves[2]["isRollback"], moves[2]["note"]) == (True, "Too chatty")
     for move in moves[:1] + moves[2:]:
-        assert api.get(f"{label}/as-of", at=move["movedAt"]) == move
+        assert api.get(f"{label}/as-of", at=move["movedAt"]).items() >= move.items()
     for moment in [agent["createdAt"], moves[1]["movedAt"]]:
         assert api.refused("GET", f"{label}/as-of", at=moment)["code"] == "agent.label_not_found"
 

@@ -46,7 +46,7 @@ class Api:
 
 
 def check_seeded_work(api):
-    settled = {"COMPLETED": 55, "FAILED": 6, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
+    settled = {"COMPLETED": 70, "FAILED": 12, "SKIPPED_DUPLICATE": 1, "REQUIRES_ACTION": 1}
     wait_for(lambda: Counter(row["resultStatus"] for row in api.really_run()) == settled)
 
     wait_for(lambda: len(api.rows("/experiments", status="COMPLETED")) == 2)
@@ -68,6 +68,12 @@ def check_seeded_work(api):
 
     (completion,) = api.rows("/executions", user="visitor-19")
     assert "due tomorrow" in api.get(f"/executions/{completion['executionId']}")["output"]
+
+    (returns,) = api.rows("/agents", name="Returns page")
+    rollout = f"/agents/{returns['id']}/labels/production/rollout"
+    wait_for(lambda: api.get(rollout)["status"] == "ROLLED_BACK")
+    wait_for(lambda: "rollout" in [row["type"] for row in api.rows("/troubles")])
+    assert api.call("POST", f"/alerts/{api.rows('/alerts')[0]['id']}/test")["delivered"]
 
     assert [row["isFailing"] for row in api.rows("/automations")] == [True, False]
     wait_for(
