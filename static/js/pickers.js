@@ -104,6 +104,7 @@ function addFilters() {
     list.classList.add("long");
     list.before(searchBox(`Search in ${name}`, ({ target }) => {
       for (const row of (list.querySelector("tbody") ?? list).children) row.hidden = !matches(row, target.value);
+      list.dispatchEvent(new Event("filtered", { bubbles: true }));
     }));
   }
 }

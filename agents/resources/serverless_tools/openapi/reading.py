@@ -103,7 +103,8 @@ def _operations(document: Json, title: str) -> Iterator[Found]:
 def _describe(found: Found, flattener: Flattener, shared: Json, source: Json) -> None:
     operation, document = found.operation, flattener.document
     texts = dict.fromkeys(storable(as_text(source.get(key))) for key in ("summary", "description"))
-    found.description = "\n\n".join(filter(None, texts))[:MAX_DESCRIPTION] or str(operation)
+    whole = "\n\n".join(filter(None, texts)) or str(operation)
+    found.description = whole if len(whole) <= MAX_DESCRIPTION else f"{whole[:MAX_DESCRIPTION]}…"
     found.summary = found.description.splitlines()[0][:200] * any(texts)
     found.server = _server(
         source.get("servers") or shared.get("servers") or document.get("servers")
