@@ -224,10 +224,9 @@ def require_expected(name: str, label: Label | None, write: LabelChangeRequest) 
         )
 
 
-def expire_requests(actor: Actor, agent: Agent, *, label: str | None = None, because: str) -> None:
-    """Close what is pending on a locked agent, or on one label: its diff no longer holds."""
-    pending = agent.label_requests.filter(status=RequestStatus.PENDING)
-    (pending.filter(label=label) if label else pending).update(
+def expire_requests(actor: Actor, agent: Agent, *, because: str, **which: str | int) -> None:
+    """Close what is pending on a locked agent, or some of it: what it shows no longer holds."""
+    agent.label_requests.filter(status=RequestStatus.PENDING, **which).update(
         status=RequestStatus.STALE,
         closed_at=timezone.now(),
         closed_by=actor.name,

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.labels.actions.ending import end_rollout
-from agents.labels.actions.moves import ask, move, require_expected
+from agents.labels.actions.moves import ask, expire_requests, move, require_expected
 from agents.labels.models import Label, LabelRequest, Rollout, RolloutStatus
 from agents.labels.plans import RolloutPlan
 from agents.labels.queries import get_label, latest_rollout
@@ -88,7 +88,7 @@ def complete(
 def abort(*, actor: Actor, agent_id: str, name: str, write: LabelChangeRequest) -> Rollout:
     """Never waits for approval: all work goes back to the version that the label has."""
     label, rollout = _lock_running(actor, agent_id, name, write)
-    end_rollout(actor, label, RolloutStatus.ABORTED, write.note)
+    _take_back(actor, label, RolloutStatus.ABORTED, write.note)
     _record_rollout(actor, "label.rollout_aborted", rollout, note=write.note)
     return rollout
 
@@ -109,7 +109,7 @@ def advance(*, actor: Actor, seen: Rollout) -> None:
 @transaction.atomic
 def roll_back(*, actor: Actor, seen: Rollout, why: str, evidence: dict[str, Detail]) -> None:
     if label := _lock_if_unchanged(actor, seen):
-        end_rollout(actor, label, RolloutStatus.ROLLED_BACK, why)
+        _take_back(actor, label, RolloutStatus.ROLLED_BACK, why)
         _record_rollout(actor, "label.rollout_rolled_back", seen, note=why, **evidence)
 
 
@@ -138,6 +138,14 @@ def _take_step(label: Label, rollout: Rollout, step: int) -> None:
     label.rollout = rollout
     label.candidate_version, label.candidate_percent = rollout.to_version, rollout.percent
     label.save()
+
+
+def _take_back(actor: Actor, label: Label, status: RolloutStatus, why: str) -> None:
+    """A request to go further with the candidate mustn't outlive the rollout that it relied on."""
+    version = label.candidate_version or 0
+    because = f"The rollout of v{version} was {status.label.lower()}."
+    expire_requests(actor, label.agent, label=label.name, to_version=version, because=because)
+    end_rollout(actor, label, status, why)
 
 
 def _lock_running(

@@ -12,6 +12,7 @@ from executions.rollouts.models import watch_of
 from executions.rollouts.watching import look_at
 from tests.peers.model import fail, say
 from tests.peers.receiver import receiver
+from tests.plugins.access import Api
 from tests.plugins.work import eventually, finished
 
 STEPS = [{"percent": 25, "minutes": 60}, {"percent": 50, "minutes": 60}, {"percent": 100}]
@@ -145,3 +146,16 @@ def test_without_a_guard_steps_go_by_time_alone(release, jobs):
         look_at(id, 0)
     assert release.get()["percent"] == 50
     assert jobs().count(("rollouts.watch", {"rollout_id": id, "look": 1})) == 1
+
+
+def test_a_rollback_closes_the_requests_to_go_further(api, project, release, signed_in):
+    api.put(f"{release.label}/protection")
+    editor = Api(project, "editor")
+    asked = editor.put(release.path, {"version": 2, "percent": 25}, 202)
+    signed_in("owner").post(
+        f"/p/{project.id}/label-requests/{asked['id']}", {"decision": "approve"}
+    )
+    further = editor.post(f"{release.path}/complete", None, 202)
+    ran(release, 2, 10, **FAILED)
+    assert after_a_look(release)["status"] == "ROLLED_BACK"
+    assert api.get(f"/label-requests/{further['id']}")["status"] == "stale"
