@@ -47,6 +47,8 @@ ADD_EXECUTIONS = """
             'profile_version', CASE WHEN n %% 5 = 0 THEN 1 END,
             'session_id', CASE WHEN n %% 5 > 2 THEN 'sess_' || lpad((n / 10)::text, 26, '0') END,
             'turn', CASE WHEN n %% 5 > 2 THEN n %% 10 END,
+            'user', CASE WHEN n / 10 %% 100 = 0 THEN 'busiest'
+                ELSE 'customer-' || n / 10 %% 20000 END || '@example.com',
             'source_service', 'service-' || n %% 4,
             'source_ref', 'order-' || n,
             'correlation_id', 'trace-' || n / 3
@@ -56,9 +58,10 @@ ADD_EXECUTIONS = """
 
 ADD_SESSIONS = """
     INSERT INTO executions_session (id, tree, project_id, agent_id, agent_version, setup, title,
-        metadata, source_service, created_by, created_at)
+        metadata, source_service, created_by, created_at, "user")
     SELECT id, id, %(project)s, (%(agents)s::text[])[1 + n %% %(many)s], 1, '{}',
-        'A question about order ' || n, '{}', 'service-1', 'Benchmark', now()
+        'A question about order ' || n, '{}', 'service-1', 'Benchmark', now(),
+        CASE WHEN n %% 100 = 0 THEN 'busiest' ELSE 'customer-' || n %% 20000 END || '@example.com'
     FROM generate_series(0, %(count)s / 10) AS n, concat('sess_', lpad(n::text, 26, '0')) AS id
 """
 

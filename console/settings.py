@@ -180,6 +180,7 @@ API_ROUTERS = [
     "executions.experiments.api.routes.router",
     "executions.experiments.api.sets.router",
     "executions.callbacks.api.router",
+    "executions.support.api.router",
     "executions.triggers.automations.api.router",
     "executions.triggers.channels.api.router",
     "executions.overview.api.router",
@@ -214,6 +215,7 @@ TASK_MODULES = [
     "executions.policy.tasks",
     "executions.rollouts.tasks",
     "executions.runs.tasks",
+    "executions.support.tasks",
     "executions.telemetry.tasks",
 ]
 PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
@@ -307,9 +309,10 @@ SEARCH_FINDERS = [
     "agents.resources.pages.screens.find_resources",
     "agents.labels.pages.approvals.find_by_id",
     "executions.profiles.pages.reading.find_profiles",
+    "executions.support.pages.finding.find_customers_and_words",
     "executions.runs.pages.reading.find_by_id_or_reference",
     "executions.pages.listing.find_by_id_or_reference",
-    "executions.sessions.pages.reading.find_by_id_or_title",
+    "executions.sessions.pages.listing.find_by_id_or_title",
     "executions.experiments.pages.reading.find_by_id_or_name",
     "console.access.pages.keys.find_keys",
     "console.access.pages.members.find_members",

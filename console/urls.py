@@ -16,6 +16,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", include("executions.first_steps.pages")),
     path("", include("agents.resources.pages.urls")),
     path("", include("agents.labels.pages.urls")),
+    path("", include("executions.support.pages.urls")),  # Before ids could match its paths.
     path("", include("executions.sessions.pages.urls")),
     path("automations/", include("executions.triggers.automations.pages")),
     path("channels/", include("executions.triggers.channels.pages")),

@@ -52,10 +52,7 @@ async def complete(
             "unauthorized",
             summary="The API key has a space or a stray character in it. Paste it again.",
         )
-    if output_schema is not None:
-        # Many servers enforce a response format without showing it to the model.
-        schema = json.dumps(output_schema, ensure_ascii=False)
-        instructions = f"{instructions}\n\n{_ANSWER_IN_JSON}\n{schema}".lstrip("\n")
+    instructions = with_schema(instructions, output_schema)
     chosen = {name: value for name, value in (settings or {}).items() if value is not None}
     request = Request(endpoint, instructions, messages, tools, chosen, output_schema)
     try:
@@ -68,6 +65,14 @@ async def complete(
     if isinstance(shown, Declined):
         return Reply(from_assistant(shown.detail), "refused", None, None, None)
     raise shown
+
+
+def with_schema(instructions: str, output_schema: dict[str, Any] | None) -> str:
+    """Many servers enforce a response format without showing it to the model."""
+    if output_schema is None:
+        return instructions
+    schema = json.dumps(output_schema, ensure_ascii=False)
+    return f"{instructions}\n\n{_ANSWER_IN_JSON}\n{schema}".lstrip("\n")
 
 
 async def _ask_until_taken(request: Request, on_text: Callable[[str], None] | None) -> Reply:

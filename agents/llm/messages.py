@@ -27,6 +27,7 @@ class ToolCall(Part):
 
 class Image(Part):
     type: Literal["image"]
+    id: NotRequired[str]  # Its file's.
     mediaType: str
     data: bytes
 

@@ -33,6 +33,11 @@ class Endpoint:
         return vendor_of(self.provider, self.base_url)
 
     @property
+    def author(self) -> str:
+        """As its replies are marked, so that it alone gets their reasoning back."""
+        return f"{self.kind}:{self.provider}/{self.model}"
+
+    @property
     def known_as(self) -> str:
         """The model's name in price lists and profiles. Gemini lists its own as `models/…`."""
         return self.base_model or self.model.removeprefix("models/")

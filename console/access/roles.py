@@ -25,6 +25,7 @@ class Permission(StrEnum):
     RUN_DRAFTS = auto()
     SEE_WORK = auto()
     HANDLE_WORK = auto()
+    HANDLE_USERS = auto()
     AUDIT = auto()
     ADMINISTER = auto()
 
@@ -38,6 +39,7 @@ GRANTS: dict[Permission, tuple[str, set[Role]]] = {
     Permission.RUN_DRAFTS: ("run drafts", {Role.OWNER, Role.EDITOR}),
     Permission.SEE_WORK: ("see executions", set(Role)),
     Permission.HANDLE_WORK: ("see or handle the content of work", set(Role) - {Role.AUDITOR}),
+    Permission.HANDLE_USERS: ("export or erase a user", {Role.OWNER, Role.EDITOR, Role.SUPPORT}),
     Permission.AUDIT: ("read the audit log", {Role.OWNER, Role.AUDITOR}),
     Permission.ADMINISTER: ("administer the project", {Role.OWNER}),
 }

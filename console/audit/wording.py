@@ -35,6 +35,7 @@ SENTENCES = {
     "defaults.updated": "Changed the account defaults of {target}",
     "execution.cancelled": "Cancelled the execution {target}",
     "execution.redacted": "Redacted the execution {target}",
+    "executions.retried": "Retried executions of {target} in bulk: {count}",
     "experiment.cancelled": "Cancelled the experiment {target}",
     "experiment.redacted": "Redacted the experiment {target}",
     "experiment.started": "Started the experiment {target}",
@@ -82,6 +83,8 @@ SENTENCES = {
     "sign_in.rate_limited": "Was refused after too many attempts",
     "sign_in.refused": "Was refused for a wrong password",
     "sign_in.sso_refused": "Was refused after single sign-on",
+    "user.erased": "Erased a customer of {target}",
+    "user.exported": "Exported a customer of {target}",
     "webhook_secret.rotated": "Rotated the webhook secret of {target}",
 }
 FOR_MACHINES = {"agentIds"}  # The agents in whose History the entry shows.

@@ -18,10 +18,12 @@ U = TypeVar("U")
 Row = TypeVar("Row", bound=Model)
 
 
-class ListQuery(BaseModel):
-    """The query string of a list. A subclass adds its filters."""
-
+class Filter(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
+
+
+class ListQuery(Filter):
+    """The query string of a list. A subclass adds its filters."""
 
     limit: int = Field(default=50, ge=1, le=100)
     cursor: str = ""

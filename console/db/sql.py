@@ -69,20 +69,41 @@ def select(model: type[Row], rest: str, *values: object) -> list[Row]:
 
 def save(row: Model, *only: str) -> None:
     """Like `row.save(update_fields=only)`, without signals."""
-    meta, database = row._meta, connections[DEFAULT_DB_ALIAS]
-    fields = [each for each in meta.concrete_fields if each is not meta.auto_field]
-    fields = [each for each in fields if each.name in only] if only else fields
-    values = [each.get_db_prep_save(getattr(row, each.attname), database) for each in fields]
-    names = ", ".join(f'"{each.column}"' for each in fields)
-    places = ", ".join(f"${number}" for number in range(1, len(fields) + 1))
+    meta = row._meta
+    names, places, values = _written(row, only)
     if row._state.adding:
         [(row.pk,)] = run(
             f"INSERT INTO {meta.db_table} ({names}) VALUES ({places}) RETURNING id", *values
         )
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     else:
-        which = f"id = ${len(fields) + 1}"
+        which = f"id = ${len(values) + 1}"
         run(f"UPDATE {meta.db_table} SET ({names}) = ROW({places}) WHERE {which}", *values, row.pk)
+
+
+def insert(*rows: Model) -> None:
+    """New rows of any tables, in one statement. None learns an id that the database gives it."""
+    inserts: list[str] = []
+    values: list[object] = []
+    for number, row in enumerate(rows):
+        names, places, own = _written(row, first=len(values) + 1)
+        table = row._meta.db_table
+        inserts.append(f"row_{number} AS (INSERT INTO {table} ({names}) VALUES ({places}))")
+        values += own
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    run(f"WITH {', '.join(inserts)} SELECT 1", *values)
+
+
+def _written(row: Model, only: tuple[str, ...] = (), first: int = 1) -> tuple[str, str, list[Any]]:
+    """The names of its columns, their placeholders and their values."""
+    meta, database = row._meta, connections[DEFAULT_DB_ALIAS]
+    fields = [each for each in meta.concrete_fields if each is not meta.auto_field]
+    fields = [each for each in fields if each.name in only] if only else fields
+    return (
+        ", ".join(f'"{each.column}"' for each in fields),
+        ", ".join(f"${number}" for number in range(first, first + len(fields))),
+        [each.get_db_prep_save(getattr(row, each.attname), database) for each in fields],
+    )
 
 
 @cache

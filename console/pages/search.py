@@ -1,4 +1,4 @@
-"""One box for any id, name or source reference. `settings.SEARCH_FINDERS` say where to look."""
+"""One box for ids, names, customers and words. `settings.SEARCH_FINDERS` say where to look."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -23,6 +23,7 @@ class Hit:
     title: str
     url: str
     detail: str = ""
+    more_url: str = ""  # Where all of its kind are, if they aren't all here.
 
 
 def find(actor: Actor, text: str) -> list[Hit]:

@@ -1,5 +1,7 @@
 """Cancelling, resuming, retrying and redacting."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -12,7 +14,7 @@ from executions.callbacks.actions import ANNOUNCE, give_up, promise_callback
 from executions.callbacks.models import Callback, callback_of
 from executions.files.actions import take_again
 from executions.lifecycle import settling, starting
-from executions.lifecycle.redaction import erase_and_record, lock_attempts, redacted_with
+from executions.lifecycle.redaction import erase_and_record, lock_attempts, lock_rows, redacted_with
 from executions.models import Execution, Status
 from executions.models.content import Extras, exchange_of
 from executions.models.execution import DeliveryStatus
@@ -62,31 +64,40 @@ KEPT_THROUGH_ATTEMPTS = [
 @transaction.atomic
 def retry(*, actor: Actor, execution_id: str, write: AgentExecutionRetryRequest) -> Execution:
     """The next attempt: the same snapshot, callback and correlation, on the given input."""
+    lock_tree(get_execution(actor, execution_id).chain_id)
+    lock_rows(Execution.objects.filter(id=execution_id))
     previous = get_execution(actor, execution_id)
-    lock_tree(previous.chain_id)
     if refusal := why_not_retryable(previous):
         raise refusal
     if previous.draft_id:
         actor.require(Permission.RUN_DRAFTS)
+    said = exchange_of(previous)
+    extras = Extras(
+        Plan.of(previous).take(said.variables | write.variables),
+        take_again(actor, write.attachments, said.attachments, models=[previous.model]),
+    )
+    return next_attempt(previous, write.input, extras, dispatch=write.dispatch)
+
+
+def next_attempt(
+    previous: Execution, input: Any, extras: Extras, *, dispatch: bool = True
+) -> Execution:
     attempt = Execution(
         first_attempt_id=previous.chain_id,
         attempt=previous.attempt + 1,
         **{name: getattr(previous, name) for name in KEPT_THROUGH_ATTEMPTS},
     )
-    said = exchange_of(previous)
-    extras = Extras(
-        Plan.of(previous).take(said.variables | write.variables),
-        take_again(actor, write.attachments, said.attachments, models=[attempt.model]),
-    )
-    starting.accept(attempt, write.input, extras, dispatch=write.dispatch)
+    starting.accept(attempt, input, extras, dispatch=dispatch)
     if callback := callback_of(previous):
         promise_callback(attempt, callback.url)
     return attempt
 
 
-def why_not_retryable(execution: Execution) -> Conflict | None:
-    latest = attempts_of([execution])[execution.chain_id][-1]
-    if execution.session_id:
+def why_not_retryable(execution: Execution, latest: Execution | None = None) -> Conflict | None:
+    latest = latest or attempts_of([execution])[execution.chain_id][-1]
+    if execution.is_erased:
+        reason = "Its user was erased, with all that its caller sent."
+    elif execution.session_id:
         reason = "A turn isn't retried. Send its message to the session again."
     elif execution.is_followed:
         reason = "A chat completion isn't retried. Its caller sends the request again."

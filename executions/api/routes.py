@@ -2,7 +2,9 @@ from ninja import Query, Status
 
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.audit.readings import log_reading
 from console.db.paging import Listing, ListQuery, Page, paginate
+from executions.actions.bulk_retry import AgentExecutionBulkRetryRequest, bulk_retry
 from executions.actions.repair import cancel, redact, resume, retry
 from executions.actions.shapes import (
     AgentExecutionCreateRequest,
@@ -10,13 +12,17 @@ from executions.actions.shapes import (
     AgentExecutionRetryRequest,
 )
 from executions.actions.submit import submit
+from executions.api.requests import ModelRequestResponse
 from executions.api.shapes import (
+    AgentExecutionBulkRetryResponse,
     AgentExecutionCallbackDelivery,
     AgentExecutionCallbackRetryResponse,
     AgentExecutionCreateResponse,
     AgentExecutionDetailResponse,
     AgentExecutionRedactionResponse,
     AgentExecutionRetention,
+    AgentExecutionRetried,
+    AgentExecutionSkipped,
     AgentExecutionStepResponse,
     AgentExecutionStepsResponse,
     describe,
@@ -24,7 +30,8 @@ from executions.api.shapes import (
 )
 from executions.callbacks.actions import redeliver
 from executions.callbacks.models import callback_of
-from executions.models import Execution, queries
+from executions.engine.requests import request_of, sources_of
+from executions.models import Execution, queries, search
 from executions.models.content import Exchange, attach, exchange_of
 from executions.models.queries import ExecutionQuery
 
@@ -55,8 +62,26 @@ def list_executions(
 ) -> Page[AgentExecutionDetailResponse]:
     """Rows are the detail without content."""
     found = queries.find_executions(request.auth, query)
-    page = paginate(found, query, scope=request.auth.project.id)
+    page = search.paginate(request.auth, found, query)
     return Page(describe(page.data, with_content=False), page.next_cursor)
+
+
+@router.post("/executions/bulk-retry", auth=HANDLE, response={202: AgentExecutionBulkRetryResponse})
+def bulk_retry_executions(
+    request: ApiRequest, body: AgentExecutionBulkRetryRequest
+) -> AgentExecutionBulkRetryResponse:
+    """Each with its stored input. One that has a later attempt is skipped, so repeats are safe."""
+    outcome = bulk_retry(actor=request.auth, write=body)
+    return AgentExecutionBulkRetryResponse(
+        retried=[
+            AgentExecutionRetried(retry_of=id, execution_id=attempt)
+            for id, attempt in outcome.retried.items()
+        ],
+        skipped=[
+            AgentExecutionSkipped(execution_id=id, code=why.code, message=why.message)
+            for id, why in outcome.skipped.items()
+        ],
+    )
 
 
 @router.get("/executions/{execution_id}", auth=SEE, response=AgentExecutionDetailResponse)
@@ -76,6 +101,17 @@ def list_execution_steps(
         attach(page.data)
         exchange = exchange_of(execution)
     return page.map(lambda step: AgentExecutionStepResponse.of(step, exchange))
+
+
+@router.get(
+    "/executions/{execution_id}/steps/{number}/request", auth=HANDLE, response=ModelRequestResponse
+)
+def get_step_request(request: ApiRequest, execution_id: str, number: int) -> ModelRequestResponse:
+    """All that a model step was sent."""
+    execution = queries.get_execution(request.auth, execution_id)
+    sent = request_of(execution, number)
+    log_reading(request.auth, sources_of(sent))
+    return ModelRequestResponse.of(sent)
 
 
 @router.post(

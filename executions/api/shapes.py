@@ -116,6 +116,20 @@ class AgentExecutionCallbackRetryResponse(Output):
     callback_delivery: AgentExecutionCallbackDelivery
 
 
+class AgentExecutionRetried(Output):
+    retry_of: str
+    execution_id: str | None = Field(description="The new attempt. Null in a dry run.")
+
+
+class AgentExecutionSkipped(AgentExecutionError):
+    execution_id: str
+
+
+class AgentExecutionBulkRetryResponse(Output):
+    retried: list[AgentExecutionRetried]
+    skipped: list[AgentExecutionSkipped]
+
+
 class AgentExecutionRedactionResponse(Output):
     execution_id: str
     retention: AgentExecutionRetention

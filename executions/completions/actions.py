@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q
 
 from agents.llm.messages import Message, files_of, text_of
 from agents.models import AgentVersion
@@ -22,6 +21,7 @@ from executions.files.actions import take, use
 from executions.lifecycle import settling, starting
 from executions.models import Content, Execution, Status, Step
 from executions.models.content import attach
+from executions.models.queries import writing_calls
 from executions.models.tree import lock_execution
 from executions.plans.conversation import Conversation
 from executions.plans.plan import Plan
@@ -189,14 +189,7 @@ def _refuse_to_write_twice(execution: Execution) -> None:
 
 def has_written(execution: Execution) -> bool:
     """Whether it or a subagent began a tool that isn't safe to repeat."""
-    tree = Execution.objects.filter(Q(id=execution.id) | Q(root=execution.id))
-    calls = Step.objects.filter(execution__in=tree, type=Step.Type.TOOL_CALL, child=None)
-    never_begun = ["tool.not_available", "tool.invalid_arguments", "tool.confirmation_unavailable"]
-    return (
-        calls.filter(repeatable=False, for_caller=False)
-        .exclude(error_code__in=never_begun)
-        .exists()
-    )
+    return writing_calls([execution.id]).exists()
 
 
 @transaction.atomic

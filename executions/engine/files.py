@@ -2,10 +2,10 @@
 
 from typing import cast
 
-from django.db.models import BinaryField
+from django.db.models import BinaryField, Value
 from django.db.models.functions import Coalesce, Length
 
-from agents.llm.messages import InputPart, Message, files_of, text_part
+from agents.llm.messages import Image, InputPart, Message, files_of, text_part
 from console.db.threads import in_thread
 from executions.engine.journal import Journal
 from executions.engine.model_calls import ModelCall
@@ -21,23 +21,31 @@ GONE = text_part("[A file that has been deleted]")
 
 
 async def with_files(journal: Journal, call: ModelCall) -> list[Message]:
-    if not (ids := files_of(call.messages)):
+    if not files_of(call.messages):
         return call.messages
-    parts, lacks_images = await in_thread(_load, ids, call.endpoint.vision)
+    filled, lacks_images = await in_thread(fill, call.messages, call.endpoint.vision)
     if lacks_images:
         why = NO_ROOM if call.endpoint.vision else NO_VISION
         await journal.write(
             lambda: add_warning(journal.execution, code="file.images_left_out", message=why)
         )
+    return filled
+
+
+def fill(
+    messages: list[Message], vision: bool, *, with_bytes: bool = True
+) -> tuple[list[Message], bool]:
+    """The messages with their files, and whether an image had to be left out."""
+    parts, lacks_images = _load(files_of(messages), vision, with_bytes)
     in_order = iter(parts)
     filled = [
         {**each, "parts": [next(in_order) if p["type"] == "file" else p for p in each["parts"]]}
-        for each in call.messages
+        for each in messages
     ]
-    return cast(list[Message], filled)
+    return cast(list[Message], filled), lacks_images
 
 
-def _load(ids: list[str], vision: bool) -> tuple[list[InputPart], bool]:
+def _load(ids: list[str], vision: bool, with_bytes: bool) -> tuple[list[InputPart], bool]:
     """A part for each id, and whether an image had to be left out. The newest get the room."""
     image = Coalesce("smaller", "data", output_field=BinaryField())
     light = File.objects.defer("data", "smaller")
@@ -48,7 +56,8 @@ def _load(ids: list[str], vision: bool) -> tuple[list[InputPart], bool]:
     for at in reversed(images[-MAX_IMAGES:]):
         if (room := room - files[ids[at]].length) >= 0:
             shown.add(at)
-    data = dict(File.objects.filter(id__in={ids[at] for at in shown}).values_list("id", image))
+    wanted = File.objects.filter(id__in={ids[at] for at in shown})
+    data = dict(wanted.values_list("id", image if with_bytes else Value(b"")))
 
     def part(at: int, id: str) -> InputPart:
         if not (file := files.get(id)):
@@ -56,7 +65,7 @@ def _load(ids: list[str], vision: bool) -> tuple[list[InputPart], bool]:
         if file.text:
             return text_part(f'<file name="{file.name}">\n{file.text.rstrip()}\n</file>')
         if at in shown and id in data:
-            return {"type": "image", "mediaType": file.media_type, "data": bytes(data[id])}
+            return Image(type="image", id=id, mediaType=file.media_type, data=bytes(data[id]))
         why = "there is no room for it" if vision else "you can't read images"
         return text_part(f"[The image “{file.name}” isn't shown, since {why}.]")
 

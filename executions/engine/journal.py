@@ -121,14 +121,21 @@ def claim(execution_id: str, job_id: int) -> Journal | None:
     if execution.started_at is None:
         execution.status, execution.started_at = Status.RUNNING, timezone.now()
     sql.save(execution, "lease", "status", "started_at")
+    journal = journal_of(execution, steps, given)
+    _settle_abandoned_steps(journal)
+    return journal
+
+
+def journal_of(execution: Execution, steps: list[Step], given: dict[str, Any]) -> Journal:
+    """As it stands after these steps. `given` is the execution's own content, by kind."""
     history, cut = earlier_turns(execution)
     conversation = Conversation(**given.get(Content.Kind.CONVERSATION, {}))
     *earlier, opening = conversation.turns or [opening_of(given)]
     history |= dict(enumerate(earlier, start=1))
     plan = Plan.of(execution, given.get(Content.Kind.VARIABLES, {}))
-    journal = Journal(execution, job_id, plan, conversation, opening, steps, history, cut)
-    _settle_abandoned_steps(journal)
-    return journal
+    return Journal(
+        execution, execution.lease or 0, plan, conversation, opening, steps, history, cut
+    )
 
 
 def _settle_abandoned_steps(journal: Journal) -> None:

@@ -7,7 +7,7 @@ from django.conf import settings
 from agents.llm.messages import Message, text_of
 from agents.llm.types import Endpoint, ModelError, Reply, Usage
 from console.db import sql
-from executions.engine import admission, cuts, gates, limits, waits
+from executions.engine import admission, briefings, cuts, gates, limits, waits
 from executions.engine.cuts import CONTEXT_EXCEEDED, Cut
 from executions.engine.journal import Journal
 from executions.engine.transcript import DECLINED
@@ -48,7 +48,8 @@ def begin(journal: Journal, toolbox: Toolbox, prompt: str) -> ModelCall | None:
     step = journal.new_step(
         Step.Type.MODEL_ACTION, name=choice.model, provider=endpoint.provider, **cut.step_fields()
     )
-    journal.save(step, **({"prompt": prompt} if prompt else {}))
+    content = briefings.note(journal, toolbox, step, endpoint)
+    journal.save(step, **content, **({"prompt": prompt} if prompt else {}))
     return ModelCall(step, endpoint, cuts.messages_of(journal.turns, cut), choice.gate)
 
 

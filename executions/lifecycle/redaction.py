@@ -7,7 +7,7 @@ from console.audit.log import record
 from console.once.receipts import erase_replies
 from executions.files.actions import delete_unused
 from executions.lifecycle.browser_state import forget_browsers
-from executions.models import Content, Event, Execution, Feedback, File, Session
+from executions.models import Content, Event, Execution, Feedback, File, Session, Words
 from executions.models.execution import DeliveryStatus
 from executions.models.tree import lock_tree
 
@@ -23,6 +23,7 @@ def erase_content(executions: QuerySet[Execution]) -> int:
     ids = with_descendants(executions)
     forget_browsers(ids)
     Content.objects.filter(execution__in=ids).delete()
+    Words.objects.filter(execution__in=ids).delete()
     Event.objects.filter(execution__in=ids).delete()
     Feedback.objects.filter(execution__in=ids).exclude(comment="").update(comment="")
     uses = File.executions.through.objects.filter(execution__in=ids)
@@ -61,6 +62,12 @@ def lock_attempts(attempts: QuerySet[Execution]) -> None:
     """Each is a tree of its own. Always the latest first, so that no two callers deadlock."""
     for tree in attempts.order_by("-attempt").values_list("tree", flat=True):
         lock_tree(tree)
+    lock_rows(attempts)
+
+
+def lock_rows(attempts: QuerySet[Execution]) -> None:
+    """After their trees. A bulk retry holds no tree, only the rows that it repeats."""
+    list(attempts.select_for_update(no_key=True, of=["self"]).values_list("id"))
 
 
 def erase_and_record(actor: Actor, execution: Execution, together: QuerySet[Execution]) -> None:

@@ -16,6 +16,7 @@ from executions.lifecycle.events import (
     emit_step,
     text_told,
 )
+from executions.lifecycle.indexing import add_words, said_in
 from executions.lifecycle.starting import wake
 from executions.models import Confirmation, Content, Execution, Status, Step
 from executions.models.failures import Failure, Stop
@@ -28,6 +29,8 @@ def save_step(execution: Execution, step: Step, **content: Any) -> Step:
     for kind, value in content.items():
         sql.save(Content(execution=execution, step=step, kind=kind, value=value))
     step.content.update(content)
+    if said := said_in(step, content):
+        add_words(execution, said)
     emit_step(execution, step)
     return step
 
@@ -47,6 +50,7 @@ def settle_step(
 
 def complete(execution: Execution, output: Any) -> None:
     sql.save(Content(execution=execution, kind=Content.Kind.OUTPUT, value=output))
+    add_words(execution, output, is_final=True)
     _finish(execution, Status.COMPLETED, Step.Type.FINAL_OUTPUT)
 
 
@@ -63,6 +67,7 @@ def stop(execution: Execution, reason: Stop) -> None:
         ended = Failure("execution.ended", f"The execution ended first, so this step {outcome}.")
         partial = text_told(step).strip() if step.type == Step.Type.MODEL_ACTION else ""
         settle_step(execution, step, ended, **({"partial": partial} if partial else {}))
+    add_words(execution, None, is_final=True)
     _finish(execution, reason.status, Step.Type.ERROR, reason)
     for child in execution.children.filter(finished_at=None):
         cancel(child, "The coordinator that asked for this has ended.")

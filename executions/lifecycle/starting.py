@@ -12,7 +12,7 @@ from console.queue.jobs import enqueue, lane_of
 from console.queue.lines import Place
 from executions.files.actions import use
 from executions.lifecycle.events import emit_session_status
-from executions.models import Content, Execution, Session, Traffic
+from executions.models import Content, Execution, Session, Traffic, Words
 from executions.models.content import Extras
 from executions.plans.conversation import Conversation
 
@@ -27,8 +27,8 @@ def accept(
     execution.waiting = not dispatch
     if draft_id := (execution.setup or {}).get("draftId"):
         execution.draft_id, execution.traffic = draft_id, Traffic.TRIAL
-    sql.save(execution)
-    sql.save(Content(execution=execution, kind=Content.Kind.INPUT, value=input))
+    said = Content(execution=execution, kind=Content.Kind.INPUT, value=input)
+    sql.insert(execution, said, Words.of(execution, input))
     extras = extras or Extras()
     for kind, value in vars(extras).items():
         if value:

@@ -1,3 +1,4 @@
+from executions.models.briefing import Briefing
 from executions.models.content import Content, Event
 from executions.models.execution import Execution, Rating, Retention, Status
 from executions.models.feedback import Feedback
@@ -6,8 +7,10 @@ from executions.models.gate import Gate
 from executions.models.session import Session
 from executions.models.step import Confirmation, Step
 from executions.models.traffic import Traffic
+from executions.models.words import Words
 
 __all__ = [
+    "Briefing",
     "Confirmation",
     "Content",
     "Event",
@@ -21,4 +24,5 @@ __all__ = [
     "Status",
     "Step",
     "Traffic",
+    "Words",
 ]

@@ -1,4 +1,4 @@
-"""With files, the only tables that hold what was said. Redacting deletes their rows."""
+"""With files and words, the only tables that hold what was said. Redacting deletes their rows."""
 
 import json
 from collections.abc import Iterable
@@ -30,6 +30,7 @@ class Content(models.Model):
         ATTACHMENTS = "attachments", "The files of an input or a result, without their bytes"
         OUTPUT = "output", "The execution's output"
         PROMPT = "prompt", "What we told the model before a call"
+        BRIEFING = "briefing", "A briefing that has a caller's instructions, tools or settings"
         REPLY = "reply", "The model's message"
         PARTIAL = "partial", "The text of a reply that was cut off or stopped"
         ARGUMENTS = "arguments", "A tool's arguments"

@@ -108,6 +108,9 @@ class Execution(Usage):
     request_hmac = models.CharField(max_length=64, blank=True)
     retention = models.CharField(max_length=24, choices=Retention, default=Retention.RETAIN)
     redacted_at = models.DateTimeField(null=True)
+    is_erased = models.BooleanField(
+        default=False, db_default=False, help_text="Its user was, with all that the caller sent."
+    )
 
     # How workers share it.
     waiting = models.BooleanField(default=True, help_text="It has no job until it is woken.")

@@ -7,11 +7,12 @@ from django.db.models import Q, QuerySet, Sum
 
 from console.access.actor import Actor
 from console.access.roles import Role
-from console.db.paging import ListQuery, Row
+from console.db.paging import Filter, Row
 from console.errors import NotFound
 from console.validation.shapes import Moment, Number
-from executions.models import Execution, Rating, Status, Traffic
+from executions.models import Execution, Rating, Status, Step, Traffic
 from executions.models.execution import DeliveryStatus
+from executions.models.search import SearchQuery, SearchText
 from executions.models.usage import USAGE_FIELDS
 
 
@@ -21,7 +22,8 @@ def visible(rows: QuerySet[Row], actor: Actor) -> QuerySet[Row]:
     return rows.filter(source_service=actor.service) if actor.role == Role.SERVICE else rows
 
 
-class ExecutionQuery(ListQuery):
+class ExecutionFilter(Filter):
+    q: SearchText = ""
     result_status: Status | None = None
     delivery_status: DeliveryStatus | None = None
     traffic: Traffic | None = None
@@ -39,15 +41,22 @@ class ExecutionQuery(ListQuery):
     until: Moment | None = None
 
 
+class ExecutionQuery(ExecutionFilter, SearchQuery):
+    pass
+
+
 def in_any_case(field: str, text: str) -> Q:
     """For a source reference or a correlation id, in the very words of its index."""
     return Q(**{f"{field}__iexact": text}) & ~Q(**{field: ""})
 
 
 def find_executions(
-    actor: Actor, query: ExecutionQuery, *, any_case: bool = False
+    actor: Actor, query: ExecutionFilter, *, any_case: bool = False
 ) -> QuerySet[Execution]:
-    """A program means the very reference that it sent. A person may not recall its case."""
+    """By all but `q`, which is for `search`.
+
+    A program means the very reference that it sent. A person may not recall its case.
+    """
     filters = {
         "status": query.result_status,
         "callback__status": query.delivery_status,
@@ -96,6 +105,14 @@ def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:
     for attempt in found.defer("setup", "definition").order_by("attempt"):
         chains[attempt.chain_id].append(attempt)
     return chains
+
+
+def writing_calls(ids: Iterable[Any]) -> QuerySet[Step]:
+    """Where these executions or their subagents began a tool that isn't safe to repeat."""
+    trees = Execution.objects.filter(Q(id__in=ids) | Q(root__in=ids))
+    calls = Step.objects.filter(execution__in=trees, type=Step.Type.TOOL_CALL, child=None)
+    never_begun = ["tool.not_available", "tool.invalid_arguments", "tool.confirmation_unavailable"]
+    return calls.filter(repeatable=False, for_caller=False).exclude(error_code__in=never_begun)
 
 
 def summed_usage(executions: QuerySet[Execution], *, by: str) -> dict[str, dict[str, Any]]:

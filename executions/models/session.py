@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
 
@@ -6,6 +9,7 @@ from agents.models import Agent
 from console.access.models import Project
 from console.db.fields import OrderedJSONField, user_field
 from console.db.ids import id_field
+from console.db.words import WordsField, vector_in
 from executions.models.traffic import label_field, traffic_field
 
 
@@ -30,6 +34,7 @@ class Session(models.Model):
     )
     title = models.CharField(max_length=256, blank=True)
     metadata = OrderedJSONField(default=dict)
+    words = WordsField(default="", db_default="", help_text="Of its title, user and metadata.")
     source_service = models.CharField(max_length=100)
     created_by = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -48,6 +53,7 @@ class Session(models.Model):
                 name="session_with_variables",
             ),
             models.Index(fields=["agent", "id"], name="session_by_agent"),
+            GinIndex(fields=["words"], name="session_by_words"),
             models.Index(
                 fields=["project", "user", "id"],
                 condition=~models.Q(user=""),
@@ -57,6 +63,11 @@ class Session(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        if self._state.adding:
+            self.words = vector_in(self.project_id, [self.title, self.user, self.metadata])
+        super().save(**options)
 
     @property
     def is_delegated(self) -> bool:

@@ -54,6 +54,9 @@ class Step(Usage):
     provider = models.TextField(
         blank=True, default="", db_default="", help_text="The one that was called."
     )
+    briefing = models.CharField(
+        max_length=32, blank=True, default="", db_default="", help_text="A `Briefing`'s digest."
+    )
     repeatable = models.BooleanField(
         default=False, help_text="The tool may run twice, or the model's failure may pass."
     )

@@ -4,6 +4,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -96,3 +97,13 @@ def cost(dollars: Decimal | float | None) -> str:
 def rating_by(execution: Execution, actor: Actor) -> str | None:
     mine = execution.feedback.filter(author_id=actor.id).values_list("rating", flat=True)
     return mine.first() if execution.rating else None
+
+
+def customer_url(project_id: str, user: str) -> str:
+    """In the query, since an id may hold anything, and the server's log leaves queries out."""
+    return reverse("support:customer", args=[project_id], query={"user": user})
+
+
+@register.simple_tag(takes_context=True)
+def customer_link(context: template.Context, user: str) -> SafeString:
+    return format_html('<a href="{}">{}</a>', customer_url(context["actor"].project.id, user), user)

@@ -69,18 +69,25 @@ def cancel_run(*, actor: Actor, run_id: str) -> Run:
     """One that has finished stays as it is."""
     run = _lock(get_run(actor, run_id).id)
     if run.finished_at is None:
-        run.cancelled = True
-        _finish(run, f"Its run was cancelled by {actor.name}.")
+        stop_run(run, f"Its run was cancelled by {actor.name}.")
         record(actor, "run.cancelled", run)
     return run
+
+
+def stop_run(run: Run, reason: str) -> None:
+    """Under its lock."""
+    run.cancelled = True
+    _finish(run, reason)
 
 
 @transaction.atomic
 def run_again(*, actor: Actor, run_id: str, write: AgentRunRetryRequest) -> Run:
     """A new run with the same nodes, callback and correlation."""
-    earlier = get_run(actor, run_id)
+    earlier = _lock(get_run(actor, run_id).id)
     if earlier.finished_at is None:
         raise Conflict("execution.not_finished", "Wait until the run has finished, or cancel it.")
+    if earlier.nodes.filter(execution__is_erased=True).exists():
+        raise Conflict("execution.not_retryable", "Its user was erased, with all that was sent.")
     said = sent_to(earlier)
     if (input := said.input if write.input is None else write.input) is None:
         raise Invalid({"input": "The run's input was redacted. Send it again."})

@@ -5,8 +5,8 @@ from ninja import Header, Query
 
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
-from console.db.paging import Listing, ListQuery, Page, paginate
-from executions.models import Session
+from console.db.paging import Listing, ListQuery, Page
+from executions.models import Session, search
 from executions.sessions import actions, queries
 from executions.sessions.actions import confirm
 from executions.sessions.queries import SessionMessage, SessionQuery, messages_in
@@ -47,7 +47,7 @@ def create_session(request: ApiRequest, body: SessionCreateRequest) -> SessionRe
 @router.get("/sessions", auth=SEE, response=Listing[SessionResponse])
 def list_sessions(request: ApiRequest, query: Query[SessionQuery]) -> Page[SessionResponse]:
     found = queries.find_sessions(request.auth, query)
-    page = paginate(found, query, scope=request.auth.project.id)
+    page = search.paginate(request.auth, found, query)
     return Page(describe(page.data, with_content=_sees_content(request)), page.next_cursor)
 
 

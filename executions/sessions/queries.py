@@ -16,9 +16,10 @@ from executions.lifecycle.events import SESSION_STATUS, SessionStatus, unfinishe
 from executions.models import Confirmation, Content, Execution, Session, Status
 from executions.models.content import as_text, attach
 from executions.models.queries import summed_usage, visible
+from executions.models.search import SearchQuery
 
 
-class SessionQuery(ListQuery):
+class SessionQuery(SearchQuery):
     status: SessionStatus | None = None
     agent_id: str = ""
     user: str = ""
@@ -26,7 +27,7 @@ class SessionQuery(ListQuery):
 
 
 def _with_status(actor: Actor) -> QuerySet[Session]:
-    sessions = visible(Session.objects.defer("variables"), actor)
+    sessions = visible(Session.objects.defer("variables", "words"), actor)
     return sessions.annotate(status=SESSION_STATUS)  # type: ignore[no-redef]
 
 

@@ -38,6 +38,7 @@ class Rule(NamedTuple):
 SHARED = [
     Rule(ANY, "(audit|admin)", AUDITORS),
     Rule(READ, "policy", OWNERS, MEMBERS),
+    Rule(ANY, "(users|executions/customer/(export|erase))", HANDLERS),
     Rule(ANY, OWNED, OWNERS),
     Rule(ANY, r"agents/\*/labels/\*/(un)?protect(ion)?", OWNERS),
     Rule(WRITE, r"agents/\*/archive", OWNERS, EDITORS),  # Owners only, with a protected label
@@ -58,6 +59,7 @@ API_RULES = [
     Rule(READ, r"memory-stores/\*/.*", HANDLERS, MEMBERS),
     Rule(READ, RESOURCES, MEMBERS),
     Rule(READ, rf"{WORK}/\*/(events|messages)", HANDLERS | SERVICES, MEMBERS),
+    Rule(ANY, r"executions/(bulk-retry|\*/steps/\*/request)", HANDLERS | SERVICES),
     Rule(READ, WORK, MEMBERS | SERVICES),
     Rule(WRITE, r"sessions/\*/archive", EDITORS | SERVICES, HANDLERS),
     Rule(WRITE, rf"{WORK}/\*/{HANDLING}", HANDLERS | SERVICES),
@@ -69,6 +71,7 @@ API_RULES = [
 PAGE_RULES = [
     *SHARED,
     Rule(READ, r"files/\*", HANDLERS),
+    Rule(ANY, rf"{WORK}/(bulk-.*|\*/steps/.*)", HANDLERS),
     Rule(ANY, f"(providers|defaults)/(.*/)?{FORMS}", OWNERS),
     Rule(ANY, rf"({WORK}|waiting)/(.*/)?{HANDLING}", EDITORS, HANDLERS),
     Rule(ANY, f"(.*/)?{FORMS}$", EDITORS),

@@ -23,6 +23,7 @@ APART = {
     r"\w+ (automations|channels)(/.*)?": "Callers of an agent",
     r"POST agents/\*/labels/\*/rollout/complete": "A request, as the tests of rollouts show",
     r"DELETE agents/\*/labels/\*/rollout": "Only sends all work to the label's version",
+    r"POST users/.*": "A customer's work and memory",
     r"\w+ alerts(/.*)?": "They only watch",
     r"\w+ (profiles|tool-servers)(/.*)?": "Only work without an agent uses these",
     r"POST (agent-files/diff|serverless-tools/\*/test|knowledge-bases/\*/search)": "Saves nothing",

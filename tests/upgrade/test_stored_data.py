@@ -125,6 +125,16 @@ def test_pages_show_what_was_written(upgraded, record, below, text):
     assert text in words(upgraded.owner.open(upgraded.paths[record][1:] + below))
 
 
+def test_what_was_said_before_the_upgrade_is_found(upgraded):
+    sessions = upgraded.api.get("/sessions", q="teapot leaks")["data"]
+    assert upgraded.id("openai session") in [each["id"] for each in sessions]
+    turns = upgraded.api.get("/executions", q="you said teapot")["data"]
+    path = f"/executions/{turns[0]['executionId']}/steps/1/request"
+    sent = upgraded.api.get(path)
+    assert "My teapot leaks." in [message["text"] for message in sent["messages"]]
+    assert [each["code"] for each in sent["warnings"]] == ["execution.request_not_noted"]
+
+
 def test_the_audit_chains_verify_before_and_after_more_is_added(working):
     working.api.post("/vaults", {"name": "After the upgrade"})
     working.program.run("verify-audit")

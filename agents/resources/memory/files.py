@@ -56,6 +56,11 @@ def remove(store: MemoryStore, path: str, user: str, revision: int | None) -> Me
     return file
 
 
+def remove_all_of(store: MemoryStore, user: str) -> None:
+    count, _ = store.files.filter(user=user).delete()
+    _touch(store, files_added=-count)
+
+
 def _require_seen(file: MemoryFile | None, revision: int | None) -> None:
     current = file.revision if file else None
     if revision == current:

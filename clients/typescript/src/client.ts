@@ -241,6 +241,14 @@ export class Greenroom extends Transport {
       this.list("GET /executions/{executionId}/steps", { path: { executionId }, query }),
     retry: (executionId: string, body: Api.AgentExecutionRetryRequest) =>
       this.request("POST /executions/{executionId}/retry", { path: { executionId }, body }),
+    /** All that a model step was sent. */
+    getStepRequest: (executionId: string, number: number) =>
+      this.request("GET /executions/{executionId}/steps/{number}/request", {
+        path: { executionId, number },
+      }),
+    /** Each with its stored input. Safe to send twice. */
+    bulkRetry: (body: Api.AgentExecutionBulkRetryRequest) =>
+      this.request("POST /executions/bulk-retry", { body }),
     resume: (executionId: string) =>
       this.request("POST /executions/{executionId}/resume", { path: { executionId } }),
     cancel: (executionId: string) =>
@@ -256,6 +264,12 @@ export class Greenroom extends Transport {
       this.list("GET /executions/{executionId}/feedback", { path: { executionId } }),
     withdrawFeedback: (executionId: string) =>
       this.request("DELETE /executions/{executionId}/feedback", { path: { executionId } }),
+  };
+
+  readonly users = {
+    /** Resolves to the `Response`, whose body is a zip. */
+    export: (user: string) => this.request("POST /users/export", { body: { user } }),
+    erase: (user: string) => this.request("POST /users/erase", { body: { user } }),
   };
 
   readonly runs = {

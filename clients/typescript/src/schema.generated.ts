@@ -47,6 +47,15 @@ export type AgentDuplicateRequest = {
   note?: string;
 };
 export type AgentExecutionAttempt = { attempt: number; executionId: string; resultStatus: AgentExecutionResultStatus; createdAt: string };
+export type AgentExecutionBulkRetryRequest = {
+  executionIds?: string[] | null;
+  /** Takes only those that didn't complete. */
+  filter?: AgentExecutionFilter | null;
+  /** Also those that ran a writing tool. */
+  includeWrites?: boolean;
+  dryRun?: boolean;
+};
+export type AgentExecutionBulkRetryResponse = { retried: AgentExecutionRetried[]; skipped: AgentExecutionSkipped[] };
 export type AgentExecutionCallback = { url: string };
 export type AgentExecutionCallbackDelivery = { status: CallbackDeliveryStatus; attempts: number };
 export type AgentExecutionCallbackPayload = { executionId: string; status: AgentExecutionStatus; resultStatus: AgentExecutionResultStatus; output: unknown; error: AgentExecutionError | null; warnings: AgentExecutionWarning[]; usage: AgentExecutionUsage; toolTrace: AgentToolTraceItem[]; profile: AgentExecutionProfile | null; attempt: number; duplicateOf: string | null; user: string | null; sourceService: string; sourceRef: string | null; correlationId: string | null; metadata: Record<string, unknown> };
@@ -94,6 +103,26 @@ export type AgentExecutionDetailResponse = {
   finishedAt: string | null;
 };
 export type AgentExecutionError = { code: string; message: string };
+/** The list's filters. A misspelt one would widen the choice, so it is refused. */
+export type AgentExecutionFilter = {
+  /** Words that were said, or that are in `user` or `metadata`. Not for auditors. */
+  q?: string;
+  resultStatus?: AgentExecutionResultStatus | null;
+  deliveryStatus?: CallbackDeliveryStatus | null;
+  traffic?: Traffic | null;
+  agentId?: string;
+  agentVersion?: number | null;
+  label?: string;
+  rating?: Rating | null;
+  errorCode?: string;
+  profileKey?: string;
+  user?: string;
+  sourceService?: string;
+  sourceRef?: string;
+  correlationId?: string;
+  since?: string | null;
+  until?: string | null;
+};
 export type AgentExecutionList = { data: AgentExecutionDetailResponse[]; nextCursor: string | null };
 export type AgentExecutionProfile = { key: string; version: number; hash: string };
 export type AgentExecutionRedactionRequest = {
@@ -104,6 +133,11 @@ export type AgentExecutionRedactionResponse = { executionId: string; retention: 
 export type AgentExecutionResultStatus = "QUEUED" | "RUNNING" | "REQUIRES_ACTION" | "COMPLETED" | "FAILED" | "CANCELLED" | "SKIPPED_POLICY" | "SKIPPED_DUPLICATE" | "SKIPPED_MODEL";
 export type AgentExecutionRetention = { policy: AgentExecutionRetentionPolicy; redactedAt: string | null };
 export type AgentExecutionRetentionPolicy = "RETAIN" | "REDACT_AFTER_CALLBACK";
+export type AgentExecutionRetried = {
+  retryOf: string;
+  /** The new attempt. Null in a dry run. */
+  executionId: string | null;
+};
 export type AgentExecutionRetryRequest = {
   /** Text or JSON. */
   input: unknown;
@@ -114,6 +148,7 @@ export type AgentExecutionRetryRequest = {
   /** With false, it waits for `resume`. */
   dispatch?: boolean;
 };
+export type AgentExecutionSkipped = { code: string; message: string; executionId: string };
 export type AgentExecutionStatus = "QUEUED" | "RUNNING" | "REQUIRES_ACTION" | "COMPLETED" | "FAILED" | "CANCELLED" | "SKIPPED_POLICY" | "SKIPPED_DUPLICATE" | "SKIPPED_MODEL" | "CALLBACK_FAILED";
 export type AgentExecutionStepResponse = {
   number: number;
@@ -1354,6 +1389,32 @@ export type MemoryStoreUpdateRequest = {
 };
 export type MemoryUserList = { data: MemoryUserResponse[]; nextCursor: string | null };
 export type MemoryUserResponse = { user: string; fileCount: number; changedAt: string };
+export type ModelRequestMessage = {
+  role: "user" | "assistant" | "tool";
+  /** With the text of any attached documents. */
+  text: string;
+  /** The ids of their files. */
+  images: string[];
+  /** What the model got back of its own. */
+  reasoning: string;
+  toolCalls: ModelRequestToolCall[];
+  /** The call that a tool's result answers. */
+  toolCallId: string | null;
+  isError: boolean;
+};
+export type ModelRequestResponse = {
+  model: string;
+  system: string;
+  messages: ModelRequestMessage[];
+  tools: ModelRequestTool[];
+  /** As asked for. A provider may not take them all. */
+  settings: Record<string, unknown>;
+  outputSchema: Record<string, unknown> | null;
+  /** What can no longer be shown. */
+  warnings: AgentExecutionWarning[];
+};
+export type ModelRequestTool = { name: string; description: string; inputSchema: Record<string, unknown> };
+export type ModelRequestToolCall = { id: string; name: string; arguments: string };
 export type ModelSettings = { temperature?: number; topP?: number; maxOutputTokens?: number; reasoning?: "off" | "low" | "medium" | "high"; fallbackModel?: string };
 export type NoteRequest = {
   /** Why. Kept in the agent's history. */
@@ -1715,6 +1776,7 @@ export type SessionStatusEvent = { status: "idle" | "running" | "requires_action
 export type SessionStepEvent = { executionId: string; number: number; type: AgentExecutionStepType; status: AgentExecutionStepStatus; name: string };
 /** The data of a `text` event: the next piece of a step's text. */
 export type SessionTextEvent = { executionId: string; number: number; text: string };
+export type SharedMemoryFile = { memoryStoreId: string; path: string };
 export type SigningSecretResponse = {
   /** Signs this tool's calls. It is shown only once. */
   secret: string;
@@ -1909,6 +1971,20 @@ export type Traffic = "live" | "trial";
 export type TroubleList = { data: TroubleResponse[]; nextCursor: string | null };
 export type TroubleResponse = { id: string; type: AlertType; text: string; startedAt: string; endedAt: string | null; readonly url: string };
 export type UploadResponse = { data: DocumentAddedResponse[] };
+export type UserErasureResponse = {
+  sessions: number;
+  executions: number;
+  runs: number;
+  memoryFiles: number;
+  /** If false, a worker erases the rest within minutes. */
+  finished: boolean;
+  /** Everybody's files that their work last wrote. These stay, for you to check. */
+  sharedMemoryFiles: SharedMemoryFile[];
+};
+export type UserRequest = {
+  /** Your own id for a customer. */
+  user: string;
+};
 export type VaultCreateRequest = {
   name: string;
   /** Ignored, so that a response can be sent back. */
@@ -1995,10 +2071,11 @@ export interface Routes {
   "GET /environments/base": { response: BaseEnvironmentResponse };
   "GET /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
   "GET /environments/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
-  "GET /executions": { query?: { limit?: number; cursor?: string; resultStatus?: AgentExecutionResultStatus | null; deliveryStatus?: CallbackDeliveryStatus | null; traffic?: Traffic | null; agentId?: string; agentVersion?: number | null; label?: string; rating?: Rating | null; errorCode?: string; profileKey?: string; user?: string; sourceService?: string; sourceRef?: string; correlationId?: string; since?: string | null; until?: string | null }; response: AgentExecutionList };
+  "GET /executions": { query?: { limit?: number; cursor?: string; q?: string; resultStatus?: AgentExecutionResultStatus | null; deliveryStatus?: CallbackDeliveryStatus | null; traffic?: Traffic | null; agentId?: string; agentVersion?: number | null; label?: string; rating?: Rating | null; errorCode?: string; profileKey?: string; user?: string; sourceService?: string; sourceRef?: string; correlationId?: string; since?: string | null; until?: string | null }; response: AgentExecutionList };
   "GET /executions/{executionId}": { path: { executionId: string }; response: AgentExecutionDetailResponse };
   "GET /executions/{executionId}/feedback": { path: { executionId: string }; query?: { limit?: number; cursor?: string }; response: FeedbackList };
   "GET /executions/{executionId}/steps": { path: { executionId: string }; query?: { limit?: number; cursor?: string }; response: AgentExecutionStepsResponse };
+  "GET /executions/{executionId}/steps/{number}/request": { path: { executionId: string; number: number }; response: ModelRequestResponse };
   "GET /experiments": { query?: { limit?: number; cursor?: string; status?: ExperimentStatus | null; agentId?: string; testSetId?: string; labelRequestId?: string }; response: ExperimentList };
   "GET /experiments/{experimentId}": { path: { experimentId: string }; response: ExperimentResponse };
   "GET /experiments/{experimentId}/cases": { path: { experimentId: string }; query?: { limit?: number; cursor?: string; worse?: boolean; changed?: boolean }; response: ExperimentCaseList };
@@ -2034,7 +2111,7 @@ export interface Routes {
   "GET /serverless-tools": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ServerlessToolList };
   "GET /serverless-tools/{id}": { path: { id: string }; response: ServerlessToolResponse };
   "GET /serverless-tools/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
-  "GET /sessions": { query?: { limit?: number; cursor?: string; status?: ("idle" | "running" | "requires_action" | "archived") | null; agentId?: string; user?: string; parentSessionId?: string }; response: SessionList };
+  "GET /sessions": { query?: { limit?: number; cursor?: string; q?: string; status?: ("idle" | "running" | "requires_action" | "archived") | null; agentId?: string; user?: string; parentSessionId?: string }; response: SessionList };
   "GET /sessions/{sessionId}": { path: { sessionId: string }; response: SessionResponse };
   "GET /sessions/{sessionId}/events": { path: { sessionId: string }; response: Response };
   "GET /sessions/{sessionId}/messages": { path: { sessionId: string }; query?: { limit?: number; cursor?: string }; response: SessionMessageList };
@@ -2106,6 +2183,7 @@ export interface Routes {
   "POST /channels/{id}/secret/rotate": { path: { id: string }; body?: ChannelRotationRequest | null; response: ChannelSecretResponse };
   "POST /environments": { body: EnvironmentCreateRequest; response: EnvironmentResponse };
   "POST /executions": { body: AgentExecutionCreateRequest; response: AgentExecutionCreateResponse };
+  "POST /executions/bulk-retry": { body: AgentExecutionBulkRetryRequest; response: AgentExecutionBulkRetryResponse };
   "POST /executions/{executionId}/callback/retry": { path: { executionId: string }; response: AgentExecutionCallbackRetryResponse };
   "POST /executions/{executionId}/cancel": { path: { executionId: string }; response: AgentExecutionDetailResponse };
   "POST /executions/{executionId}/feedback": { path: { executionId: string }; body: FeedbackRequest; response: FeedbackResponse };
@@ -2154,6 +2232,8 @@ export interface Routes {
   "POST /test-sets/{id}/import": { path: { id: string }; body: FormData; response: ExperimentImportResponse };
   "POST /test-sets/{id}/take-case": { path: { id: string }; body: ExperimentCaseFromExecutionRequest; response: ExperimentCaseResponse };
   "POST /tool-servers": { body: ToolServerCreateRequest; response: ToolServerResponse };
+  "POST /users/erase": { body: UserRequest; response: UserErasureResponse };
+  "POST /users/export": { body: UserRequest; response: Response };
   "POST /vaults": { body: VaultCreateRequest; response: VaultResponse };
   "POST /webhook-secret/rotate": { response: WebhookSecretResponse };
   "PUT /agents/{agentId}/labels/{label}": { path: { agentId: string; label: string }; body: LabelMoveRequest; response: LabelResponse | LabelRequestResponse };

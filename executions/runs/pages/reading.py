@@ -11,12 +11,11 @@ from agents.models import Agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.db.paging import paginate
 from console.errors import NotFound
 from console.pages.rendering import is_on_screen, render_page, stamp_of
 from console.pages.search import HITS_PER_FINDER, Hit
 from executions.callbacks.actions import why_not_redeliverable
-from executions.models import Content
+from executions.models import Content, search
 from executions.models.queries import in_any_case
 from executions.pages.causes import explain
 from executions.pages.detail import deliveries_of
@@ -24,7 +23,8 @@ from executions.pages.excerpts import Excerpt, excerpt, excerpt_of
 from executions.pages.tags import status_label
 from executions.runs.actions import dependencies
 from executions.runs.models import Node, NodeState, Run
-from executions.runs.queries import RunQuery, find_runs, get_run, usage_of
+from executions.runs.pages.filters import RunFilters
+from executions.runs.queries import find_runs, get_run, usage_of
 
 
 def _state_of(run: Run) -> object:
@@ -34,12 +34,17 @@ def _state_of(run: Run) -> object:
 
 @project_page(Permission.SEE_WORK)
 def list_runs(request: HttpRequest, actor: Actor) -> HttpResponse:
-    query = RunQuery.from_page(request.GET)
-    page = paginate(find_runs(actor, user=query.user), query, scope=actor.project.id)
+    form = RunFilters(request.GET, actor)
+    if (query := form.query()) is None:
+        return render_page(request, "runs/list.html", {"form": form})
+    page = search.paginate(actor, form.matching(query), query)
     stamp = stamp_of([_state_of(run) for run in page.data])
     if is_on_screen(request, stamp):
         return HttpResponse(status=204)
-    return render_page(request, "runs/list.html", {"query": query, "page": page, "stamp": stamp})
+    said = search.read_openings(actor, page.data)
+    rows = [(run, said.get(run.id)) for run in page.data]
+    context = {"form": form, "page": page, "rows": rows, "stamp": stamp}
+    return render_page(request, "runs/list.html", context)
 
 
 @project_page(Permission.SEE_WORK)

@@ -1,10 +1,10 @@
 from django.urls import path
 
-from executions.sessions.pages import controls, reading, try_it, waiting
+from executions.sessions.pages import controls, listing, reading, try_it, waiting
 
 app_name = "sessions"
 urlpatterns = [
-    path("sessions", reading.list_sessions, name="list"),
+    path("sessions", listing.list_sessions, name="list"),
     path("sessions/<str:session_id>", reading.show_session, name="detail"),
     path("sessions/<str:session_id>/news", reading.show_news, name="news"),
     path("sessions/<str:session_id>/stream", reading.stream_news, name="stream"),

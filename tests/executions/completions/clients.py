@@ -1,3 +1,4 @@
+import openai
 import pytest
 
 HI = [{"role": "user", "content": "Hi"}]
@@ -9,6 +10,11 @@ both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stre
 
 def base_url(api, live_server):
     return f"{live_server.url}{api.prefix}/openai"
+
+
+def complete_chat(api, live_server, body):
+    with openai.OpenAI(base_url=base_url(api, live_server), api_key=api.token) as client:
+        return client.chat.completions.create(**body).model_dump(exclude_none=True)
 
 
 def ask(client, agent, messages=HI, *, stream=False, **options):

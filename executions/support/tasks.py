@@ -1,0 +1,13 @@
+from console.db.threads import in_thread
+from console.queue.app import UNTIL_DONE, app
+from executions.support import erasing, repairs
+
+
+@app.task(name=erasing.ERASE_REST, retry=UNTIL_DONE)
+async def erase_rest(project_id: str, alias: str) -> None:
+    await in_thread(erasing.erase_rest, project_id, alias)
+
+
+@app.task(name=repairs.REPAIR, retry=UNTIL_DONE)
+async def repair(name: str, id: str, project_id: str, user_id: str, address: str) -> None:
+    await in_thread(repairs.repair, name, id, project_id, user_id, address)
