@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime, time
+from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
@@ -15,13 +16,22 @@ from console.access.roles import Permission
 from console.audit.export import as_csv, as_json_lines
 from console.audit.log import first_break
 from console.audit.models import SIGN_INS, Chain, Entry
-from console.audit.queries import AuditQuery, actions_in, find_entries, memberships, while_members
+from console.audit.queries import (
+    AccessQuery,
+    AuditQuery,
+    actions_in,
+    find_entries,
+    find_readings,
+    memberships,
+    while_members,
+)
 from console.audit.wording import sentence_of
 from console.db.paging import paginate
 from console.errors import Invalid, NotFound
 from console.pages.rendering import is_htmx, render_page
 from console.pages.search import find
 from console.validation.shapes import parse
+from console.wording import in_words
 
 ENTRIES_PER_CHECK = 2000
 FORMATS = {
@@ -45,7 +55,7 @@ def log(request: HttpRequest, actor: Actor, chain_id: str = "") -> HttpResponse:
         "sign_ins": chain_id == SIGN_INS,
     }
     if form.is_valid():
-        query = form.query()
+        query = AuditQuery(**form.filters())
         entries = _visible_entries(actor, chain_id, query)
         page = paginate(entries, query, scope=chain_id, order="-number")
         context["page"] = page.map(lambda entry: (entry, sentence_of(entry)))
@@ -56,6 +66,18 @@ def _visible_entries(actor: Actor, chain_id: str, query: AuditQuery) -> QuerySet
     entries = find_entries(chain_id, query)
     # One chain holds everyone's sign-ins.
     return entries.filter(while_members(actor.project)) if chain_id == SIGN_INS else entries
+
+
+@project_page(Permission.AUDIT)
+def access_log(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = AccessForm(request.GET)
+    people = sorted({membership.email for membership in memberships(actor.project)})
+    context = {"form": form, "people": people}
+    if form.is_valid():
+        query = AccessQuery(**form.filters())
+        page = paginate(find_readings(actor.project, query), query, scope=actor.project.id)
+        context["page"] = page.map(lambda row: (row, in_words(row.record_type)))
+    return render_page(request, "audit/access.html", context)
 
 
 @project_page(Permission.AUDIT)
@@ -87,7 +109,7 @@ def export(request: HttpRequest, actor: Actor, extension: str) -> StreamingHttpR
     chain = Chain.objects.get(id=actor.project.id)
     name = f"audit-{chain.id}-{timezone.now():%Y-%m-%d}.{extension}"
     return StreamingHttpResponse(
-        write(chain, find_entries(chain.id, form.query())),
+        write(chain, find_entries(chain.id, AuditQuery(**form.filters()))),
         content_type=content_type,
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
@@ -111,19 +133,28 @@ class DateInput(forms.DateInput):
     input_type = "date"
 
 
-class FilterForm(forms.Form):
-    actor = forms.CharField(label="Who", required=False, widget=forms.TextInput({"list": "people"}))
-    action = forms.CharField(required=False, widget=forms.TextInput({"list": "actions"}))
-    target = forms.CharField(required=False)
+class DaysForm(forms.Form):
     since = forms.DateField(label="From (UTC)", required=False, widget=DateInput)
     until = forms.DateField(label="To (UTC)", required=False, widget=DateInput)
     cursor = forms.CharField(required=False)
 
-    def query(self) -> AuditQuery:
+    def filters(self) -> dict[str, Any]:
         """Both days are included."""
         filters = self.cleaned_data
         days = {"since": _at(filters["since"], time.min), "until": _at(filters["until"], time.max)}
-        return AuditQuery(**filters | days)
+        return filters | days
+
+
+class FilterForm(DaysForm):
+    actor = forms.CharField(label="Who", required=False, widget=forms.TextInput({"list": "people"}))
+    action = forms.CharField(required=False, widget=forms.TextInput({"list": "actions"}))
+    target = forms.CharField(required=False)
+
+
+class AccessForm(DaysForm):
+    reader = forms.CharField(required=False, widget=forms.TextInput({"list": "people"}))
+    user = forms.CharField(label="Customer", required=False, strip=False)
+    record_id = forms.CharField(label="Record", required=False)
 
 
 def _at(day: date | None, moment: time) -> datetime | None:
@@ -134,6 +165,7 @@ app_name = "audit"
 urlpatterns = [
     path("audit/", log, name="log"),
     path("audit/sign-ins/", log, {"chain_id": SIGN_INS}, name="sign_ins"),
+    path("audit/access/", access_log, name="access"),
     path("audit/chain/", check_chain, name="chain"),
     path("audit/export.<str:extension>", export, name="export"),
     path("audit/targets/<path:target_id>/", open_target, name="target"),

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from pydantic import Field
 
 from console.access.models import Project
-from console.audit.models import Entry
+from console.audit.models import Entry, Reading
 from console.db.paging import ListQuery
 from console.validation.shapes import Moment
 
@@ -36,6 +36,28 @@ def find_entries(chain_id: str, query: AuditQuery) -> QuerySet[Entry]:
     if query.until:
         entries = entries.filter(at__lt=query.until)
     return entries
+
+
+class AccessQuery(ListQuery):
+    reader: str = Field(default="", description=NAMED)
+    user: str = Field(default="", description="The customer's id.")
+    record_id: str = ""
+    since: Moment | None = None
+    until: Moment | None = None
+
+
+def find_readings(project: Project, query: AccessQuery) -> QuerySet[Reading]:
+    """A period includes every hour that it touches, since a row stands for a whole one."""
+    filters = {
+        "user": query.user,
+        "record_id": query.record_id,
+        "at__gte": query.since and query.since.replace(minute=0, second=0, microsecond=0),
+        "at__lt": query.until,
+    }
+    readings = Reading.objects.filter(project_id=project.id)
+    if query.reader:
+        readings = readings.filter(_named("reader", query.reader))
+    return readings.filter(**{name: value for name, value in filters.items() if value})
 
 
 def _named(side: str, text: str) -> Q:

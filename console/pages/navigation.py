@@ -102,6 +102,7 @@ GROUPS = {
             "shield",
             [
                 Tab("Changes", "audit:log", Permission.AUDIT),
+                Tab("Access", "audit:access", Permission.AUDIT),
                 Tab("Sign-ins", "audit:sign_ins", Permission.AUDIT),
                 Tab("Django admin", "audit:admin", Permission.AUDIT),
             ],

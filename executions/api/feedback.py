@@ -10,7 +10,7 @@ from console.db.paging import Listing, ListQuery, Page, paginate
 from console.validation.shapes import Output
 from executions.actions.feedback import FeedbackRequest, rate, withdraw_rating
 from executions.models import Feedback, Rating
-from executions.models.queries import get_execution
+from executions.models.queries import get_execution, log_work
 
 router = ProjectRouter(tags=["Executions"])
 PATH = "/executions/{execution_id}/feedback"
@@ -52,6 +52,8 @@ def list_execution_feedback(
 ) -> Page[FeedbackResponse]:
     execution = get_execution(request.auth, execution_id)
     page = paginate(execution.feedback.all(), query, scope=execution.id)
+    if any(each.comment for each in page.data):
+        log_work(request.auth, [execution])
     with_content = request.auth.may(Permission.HANDLE_WORK)
     return page.map(lambda each: FeedbackResponse.of(each, with_content=with_content))
 

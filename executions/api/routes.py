@@ -33,13 +33,14 @@ from executions.callbacks.models import callback_of
 from executions.engine.requests import request_of, sources_of
 from executions.models import Execution, queries, search
 from executions.models.content import Exchange, attach, exchange_of
-from executions.models.queries import ExecutionQuery
+from executions.models.queries import ExecutionQuery, log_work
 
 router = ProjectRouter(tags=["Executions"])
 START, SEE, HANDLE = map(Key, [Permission.START_WORK, Permission.SEE_WORK, Permission.HANDLE_WORK])
 
 
 def _detail(request: ApiRequest, execution: Execution) -> AgentExecutionDetailResponse:
+    log_work(request.auth, [execution])
     return describe([execution], with_content=request.auth.may(Permission.HANDLE_WORK))[0]
 
 
@@ -98,6 +99,7 @@ def list_execution_steps(
     page = paginate(execution.steps.all(), query, scope=execution.id, order="number")
     exchange = Exchange()
     if request.auth.may(Permission.HANDLE_WORK):
+        log_work(request.auth, [execution])
         attach(page.data)
         exchange = exchange_of(execution)
     return page.map(lambda step: AgentExecutionStepResponse.of(step, exchange))

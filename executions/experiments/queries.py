@@ -1,8 +1,12 @@
+from collections.abc import Iterable
+from itertools import chain
+
 from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from agents.resources.queries import get_resource
 from console.access.actor import Actor
+from console.audit.readings import log_reading
 from console.db.paging import ListQuery
 from console.errors import Conflict, Invalid, NotFound
 from executions.experiments.models import (
@@ -13,6 +17,7 @@ from executions.experiments.models import (
     TestSet,
     Variant,
 )
+from executions.models import Execution
 from executions.models.queries import visible
 from executions.models.tree import lock_tree
 
@@ -81,6 +86,13 @@ def usable_test_set(actor: Actor, test_set_id: str) -> TestSet:
     if not (test_set := TestSet.live(actor.project).filter(id=test_set_id).first()):
         raise Invalid({"testSetId": "There is no such test set, or it is archived."})
     return test_set
+
+
+def log_cases(actor: Actor, holder: Holder, cases: Iterable[Case] | None = None) -> None:
+    """These, or all of the holder's. One that was taken from real work is a reading of that."""
+    ids = holder.cases.values("source") if cases is None else [case.source_id for case in cases]
+    sources = Execution.objects.filter(id__in=ids).only("user", "redacted_at")
+    log_reading(actor, chain([holder], sources))
 
 
 def get_case(holder: Holder, case_id: str) -> Case:

@@ -1,7 +1,10 @@
+from itertools import chain
+
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from console.access.actor import Actor
+from console.audit.readings import log_reading
 from console.errors import NotFound
 from executions.models import File
 from executions.models.file import is_image
@@ -14,6 +17,9 @@ def file_response(actor: Actor, file_id: str) -> HttpResponse:
         file := visible(File.objects.defer("smaller", "text"), actor).filter(id=file_id).first()
     ):
         raise NotFound("file.not_found", "There is no such file. It may have been redacted.")
+    # Once for each customer in whose work it was used.
+    uses = file.executions.exclude(user="").order_by("user", "id").distinct("user")
+    log_reading(actor, chain([file], uses.only("user", "redacted_at")))
     is_shown = is_image(file.attachment)
     headers = {
         "Content-Type": file.media_type if is_shown else "application/octet-stream",

@@ -1,12 +1,14 @@
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
 
 from console.access.actor import Actor
 from console.access.roles import Role
+from console.audit.readings import log_reading
 from console.db.paging import Filter, Row
 from console.errors import NotFound
 from console.validation.shapes import Moment, Number
@@ -95,6 +97,15 @@ def get_execution(actor: Actor, execution_id: str) -> Execution:
         return visible(Execution.objects.select_related("callback"), actor).get(id=execution_id)
     except Execution.DoesNotExist:
         raise NotFound("execution.not_found") from None
+
+
+def log_work(actor: Actor, executions: Sequence[Execution]) -> None:
+    """For the access log. An experiment's work may repeat a customer's, and is a reading of it."""
+    log_reading(actor, executions)
+    if tried := [each.root_id or each.id for each in executions if each.traffic == Traffic.TRIAL]:
+        source = Coalesce("result__case__source", "verdict__result__case__source")
+        sources = Execution.objects.filter(id__in=tried).values_list(source)
+        log_reading(actor, Execution.objects.filter(id__in=sources).only("user", "redacted_at"))
 
 
 def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:

@@ -20,7 +20,7 @@ from executions.callbacks.actions import why_not_redeliverable
 from executions.callbacks.models import Callback, callback_of
 from executions.models import Content, Execution, Step
 from executions.models.content import Extras, as_text, exchange_of
-from executions.models.queries import attempts_of, get_execution
+from executions.models.queries import attempts_of, get_execution, log_work
 from executions.pages.causes import explain, opening_step
 from executions.pages.delegations import delegation_tree
 from executions.pages.excerpts import excerpt, excerpt_of
@@ -49,6 +49,7 @@ def show_execution(request: HttpRequest, actor: Actor, execution_id: str) -> Htt
         return HttpResponse(status=204)
 
     is_open = actor.may(Permission.HANDLE_WORK) and not execution.redacted_at
+    log_work(actor, [execution])
     kinds = [Kind.INPUT, Kind.OUTPUT, Kind.DETAIL, *EXTRAS] if is_open else []
     whole = {row.kind: row for row in execution.contents.filter(step=None, kind__in=kinds)}
     extras = Extras(**{kind: whole.pop(kind).value for kind in EXTRAS if kind in whole})
@@ -106,6 +107,7 @@ def _offered(execution: Execution, callback: Callback | None) -> dict[str, bool]
 def show_definition(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
     execution = get_execution(actor, execution_id)
     is_open = actor.may(Permission.HANDLE_WORK) and not execution.redacted_at
+    log_work(actor, [execution])
     plan = Plan.of(execution, exchange_of(execution).variables if is_open else None)
     parts = {
         "Output schema": plan.output_schema,
@@ -147,7 +149,9 @@ def show_screenshot(
 
 
 def _content(actor: Actor, execution_id: str, **lookup: Any) -> Content:
-    if content := get_execution(actor, execution_id).contents.filter(**lookup).first():
+    execution = get_execution(actor, execution_id)
+    if content := execution.contents.filter(**lookup).first():
+        log_work(actor, [execution])
         return content
     raise NotFound("content.not_found", "There is no such content. It may have been redacted.")
 

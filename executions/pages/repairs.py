@@ -17,7 +17,7 @@ from executions.callbacks.actions import redeliver
 from executions.callbacks.models import callback_of
 from executions.models import Execution, Status
 from executions.models.content import exchange_of
-from executions.models.queries import get_execution
+from executions.models.queries import get_execution, log_work
 from executions.pages.composing.sending import RepeatForm
 
 
@@ -36,6 +36,8 @@ def retry_execution(request: HttpRequest, actor: Actor, execution_id: str) -> Ht
             write = parse(AgentExecutionRetryRequest, form.request())
             attempt = retry(actor=actor, execution_id=execution_id, write=write)
             return _done(request, attempt, f"Attempt {attempt.attempt} is on its way.")
+    if not form.is_bound:
+        log_work(actor, [execution])
     return render_page(request, "executions/retry.html", {"form": form, "execution": execution})
 
 

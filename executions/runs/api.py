@@ -2,6 +2,7 @@ from ninja import Query
 
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.audit.readings import log_reading
 from console.db.paging import Listing, Page, paginate
 from executions.api.shapes import AgentExecutionCallbackDelivery
 from executions.callbacks.actions import redeliver
@@ -40,6 +41,7 @@ def list_runs(request: ApiRequest, query: Query[RunQuery]) -> Page[AgentRunDetai
 @router.get("/runs/{run_id}", auth=SEE, response=AgentRunDetailResponse)
 def get_run(request: ApiRequest, run_id: str) -> AgentRunDetailResponse:
     run = queries.get_run(request.auth, run_id)
+    log_reading(request.auth, [run])
     return describe([run], with_content=request.auth.may(Permission.HANDLE_WORK))[0]
 
 
@@ -53,7 +55,9 @@ def list_run_nodes(request: ApiRequest, run_id: str) -> AgentRunNodesResponse:
 @router.post("/runs/{run_id}/cancel", auth=HANDLE, response=AgentRunDetailResponse)
 def cancel_agent_run(request: ApiRequest, run_id: str) -> AgentRunDetailResponse:
     """Stops its nodes. A run that has finished stays as it is."""
-    return describe([cancel_run(actor=request.auth, run_id=run_id)], with_content=True)[0]
+    run = cancel_run(actor=request.auth, run_id=run_id)
+    log_reading(request.auth, [run])
+    return describe([run], with_content=True)[0]
 
 
 @router.post("/runs/{run_id}/retry", auth=HANDLE, response={202: AgentRunCreateResponse})

@@ -5,6 +5,7 @@ from ninja import Header, Query
 
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.audit.readings import log_reading
 from console.db.paging import Listing, ListQuery, Page
 from executions.models import Session, search
 from executions.sessions import actions, queries
@@ -36,7 +37,15 @@ def _sees_content(request: ApiRequest) -> bool:
 
 
 def _detail(request: ApiRequest, session: Session) -> SessionResponse:
-    return describe([session], with_content=_sees_content(request))[0]
+    return _described(request, [session])[0]
+
+
+def _described(request: ApiRequest, sessions: list[Session]) -> list[SessionResponse]:
+    """Of content, these have only a pending call's arguments and an error's detail."""
+    described = describe(sessions, with_content=_sees_content(request))
+    telling = {each.id for each in described if each.pending_confirmations or each.last_error}
+    log_reading(request.auth, [session for session in sessions if session.id in telling])
+    return described
 
 
 @router.post("/sessions", auth=START, response={201: SessionResponse})
@@ -48,7 +57,7 @@ def create_session(request: ApiRequest, body: SessionCreateRequest) -> SessionRe
 def list_sessions(request: ApiRequest, query: Query[SessionQuery]) -> Page[SessionResponse]:
     found = queries.find_sessions(request.auth, query)
     page = search.paginate(request.auth, found, query)
-    return Page(describe(page.data, with_content=_sees_content(request)), page.next_cursor)
+    return Page(_described(request, page.data), page.next_cursor)
 
 
 @router.get("/sessions/{session_id}", auth=SEE, response=SessionResponse)
@@ -71,6 +80,7 @@ def list_session_messages(
 ) -> Page[SessionMessage]:
     """Oldest first."""
     session = queries.get_session(request.auth, session_id)
+    queries.log_conversation(request.auth, session)
     return messages_in(session, query, with_content=_sees_content(request))
 
 
@@ -111,4 +121,5 @@ def stream_session_events(
     """`status`, `step` and `text` events, whose data is a `SessionStatusEvent`, `SessionStepEvent`
     or `SessionTextEvent`. When the stream ends, reconnect with the last id."""
     session = queries.get_session(request.auth, session_id)
+    queries.log_conversation(request.auth, session)
     return event_stream(request.auth, session, after=after, with_text=_sees_content(request))

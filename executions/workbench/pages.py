@@ -19,10 +19,11 @@ from agents.resources.providers.queries import model_suggestions
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.audit.readings import log_reading
 from console.validation.shapes import parse
 from executions.models import Execution, Retention, Traffic
 from executions.models.content import as_text, exchanges
-from executions.models.queries import get_execution
+from executions.models.queries import get_execution, log_work
 from executions.plans.setup import Setup, environment_values
 from executions.sessions.pages.turns import load_content, turns_of
 from executions.sessions.pages.variables import asked_for, typed_values
@@ -47,6 +48,7 @@ def show_pane(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse
     declared = agent.current.config.variables | config.variables
     asked = asked_for(declared, environment_values(actor.project, config, call), scene.variables)
     if request.headers.get("HX-Target") == "variables":
+        log_reading(actor, filter(None, [scene.source]))
         return render(request, "sessions/_variables.html", {"asked": asked})
     context = {
         "asked": asked,
@@ -54,7 +56,7 @@ def show_pane(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse
         "versions": version_choices(agent, blank=False),
         "models": model_suggestions(actor.project),
     }
-    return render(request, PANE, context | _thread(agent, scene))
+    return render(request, PANE, context | _thread(actor, agent, scene))
 
 
 @project_page(Permission.RUN_DRAFTS)
@@ -70,7 +72,7 @@ def run(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
         "model" if "/" in against else "version": against,
     }
     pair = run_pair(actor=actor, agent_id=agent_id, write=parse(RunRequest, body))
-    context = _thread(get_agent(actor.project, agent_id), scene_at(pair.execution))
+    context = _thread(actor, get_agent(actor.project, agent_id), scene_at(pair.execution))
     response = render(request, f"{PANE}#thread", context)
     return trigger_client_event(response, "ran", {"from": pair.execution_id})
 
@@ -78,6 +80,7 @@ def run(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse:
 @project_page(Permission.RUN_DRAFTS)
 def show_answer(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
     answer = _answer(get_execution(actor, execution_id))
+    log_work(actor, [answer["execution"]])
     return render(request, f"{PANE}#answer", {"answer": answer})
 
 
@@ -87,9 +90,12 @@ def show_audience(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResp
     return render(request, "workbench/audience.html", {"agent": agent, **audience_of(agent)})
 
 
-def _thread(agent: Agent, scene: Scene) -> dict[str, Any]:
+def _thread(actor: Actor, agent: Agent, scene: Scene) -> dict[str, Any]:
     if not scene.source:
-        return {"agent": agent, "recent": _recent(agent)}
+        recent = _recent(agent)
+        log_reading(actor, [turn for turn, _ in recent])
+        return {"agent": agent, "recent": recent}
+    log_work(actor, [scene.source, *Execution.objects.filter(id__in=scene.quoted)])
     earlier = [
         (message["role"], text_of(message), [call["name"] for call in calls_of(message)])
         for message in scene.earlier

@@ -36,7 +36,7 @@ class Rule(NamedTuple):
 
 # The first rule that matches the start of a route's shape holds.
 SHARED = [
-    Rule(ANY, "(audit|admin)", AUDITORS),
+    Rule(ANY, "(audit|admin|access-log|evidence|evidence-key)", AUDITORS),
     Rule(READ, "policy", OWNERS, MEMBERS),
     Rule(ANY, "(users|executions/customer/(export|erase))", HANDLERS),
     Rule(ANY, OWNED, OWNERS),

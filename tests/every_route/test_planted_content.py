@@ -2,7 +2,10 @@
 
 import logging
 
-from tests.every_route.routes import API, routes_under
+import pgtrigger
+
+from console.audit.models import Reading
+from tests.every_route.routes import API, PAGES, routes_under
 from tests.every_route.test_planted_secret import crawl, dump
 from tests.executions.engine.test_delegation import delegate
 from tests.executions.experiments.trials import Trial
@@ -12,6 +15,7 @@ from tests.plugins.access import Api
 from tests.plugins.work import eventually, finished
 
 PLANTED = "planted-52d84a367c1f0e9b"
+CUSTOMER = {"user": "visitor-1"}
 DECLARING = {"system": "For {{who}}", "variables": {"who": {}}}
 
 
@@ -29,11 +33,11 @@ def plant(api, model):
     model.respond(say("Done."))
     file = upload(api, f"{PLANTED}.txt", PLANTED.encode())
     on, sent = {"agentId": agent["id"]}, {"variables": {"who": PLANTED}, "attachments": [file]}
-    session = api.post("/sessions", on | sent, 201)["id"]
-    turn = api.post(f"/sessions/{session}/messages", {"text": "Hi"} | sent, 202)["executionId"]
+    session = api.post("/sessions", on | sent | CUSTOMER, 201)["id"]
+    turn = api.post(f"/sessions/{session}/messages", {"text": PLANTED} | sent, 202)["executionId"]
     finished(api, turn)
     nodes = {"strategy": "sequential", "agents": [on | {"key": "a"}]}
-    run = api.post("/runs", nodes | sent | {"input": "Hi"}, 202)["runId"]
+    run = api.post("/runs", nodes | sent | CUSTOMER | {"input": PLANTED}, 202)["runId"]
     eventually(lambda: api.get(f"/runs/{run}")["finishedAt"])
     trial = Trial(api, agent=agent)
     api.post(f"{trial.path}/take-case", {"executionId": turn}, 201)
@@ -64,3 +68,26 @@ def test_a_value_and_a_file_reach_no_auditor_and_outlast_no_redaction(
     node = api.get(f"/runs/{ids['runs']}")["nodes"][0]["executionId"]
     api.post(f"/executions/{node}/redact")
     assert holders({"dump": dump()}) == []
+
+
+def test_whoever_is_shown_content_is_in_the_access_log_with_its_customer(
+    api, project, signed_in, model, worker
+):
+    ids, member = plant(api, model), signed_in("editor")
+    tried = project.executions.filter(traffic="trial").latest("id")
+    repeated = {"executions": tried.id, "sessions": tried.session_id}
+    routes = [*routes_under(API, project), *routes_under(PAGES, project)]
+    asked = {
+        route.address(project, id): member if route.is_page else api.client
+        for route in routes
+        for id in [ids.get(route.collection), repeated.get(route.collection)]
+        if id and route.method == "GET" and not route.shape.endswith(("events", "stream"))
+    }
+    logged = {}
+    for address, client in asked.items():
+        with pgtrigger.ignore("audit.Reading:only_forget_the_user"):
+            Reading.objects.all().delete()
+        if PLANTED.encode() in client.get(address).getvalue():
+            logged[address] = Reading.objects.filter(user="visitor-1").exists()
+    assert len(logged) > 20
+    assert [address for address in logged if not logged[address]] == []

@@ -3,7 +3,7 @@ from ninja import Query, Status
 from agents.resources.api import EDIT, add_common_routes
 from agents.resources.memory import actions
 from agents.resources.memory.models import MemoryFile, MemoryStore
-from agents.resources.memory.queries import get_file, list_files, list_users
+from agents.resources.memory.queries import find_file, get_file, list_files, list_users
 from agents.resources.memory.shapes import (
     MemoryFileQuery,
     MemoryFileRequest,
@@ -18,6 +18,7 @@ from agents.resources.memory.shapes import (
 from agents.resources.queries import get_resource
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.audit.readings import log_reading
 from console.db.paging import Listing, ListQuery, Page
 
 router = ProjectRouter(tags=["Memory stores"])
@@ -45,7 +46,9 @@ def list_memory_files(
     request: ApiRequest, id: str, query: Query[MemoryFileQuery]
 ) -> Page[MemoryFile]:
     """By path, without their text."""
-    return list_files(get_resource(MemoryStore, request.auth.project, id), query)
+    page = list_files(get_resource(MemoryStore, request.auth.project, id), query)
+    log_reading(request.auth, [file for file in page.data if file.user])
+    return page
 
 
 @router.get("/memory-stores/{id}/users", auth=READ_FILES, response=Listing[MemoryUserResponse])
@@ -58,7 +61,9 @@ def list_memory_users(
 
 @router.get(FILE, auth=READ_FILES, response=MemoryFileResponse)
 def get_memory_file(request: ApiRequest, id: str, path: str, user: Owner = "") -> MemoryFile:
-    return get_file(get_resource(MemoryStore, request.auth.project, id), path, user)
+    file = get_file(get_resource(MemoryStore, request.auth.project, id), path, user)
+    log_reading(request.auth, [file])
+    return file
 
 
 @router.put(FILE, auth=EDIT, response={200: MemoryFileResponse, 201: MemoryFileResponse})
@@ -75,7 +80,10 @@ def delete_memory_file(
     request: ApiRequest, id: str, path: str, revision: int | None = None, user: Owner = ""
 ) -> MemoryFile:
     """Permanent, so it needs the `revision` that you read. Answers with the file as it was."""
-    return actions.delete_file(actor=request.auth, id=id, path=path, user=user, revision=revision)
+    shown = find_file(id, path, user)  # Once deleted, it has no id.
+    file = actions.delete_file(actor=request.auth, id=id, path=path, user=user, revision=revision)
+    log_reading(request.auth, filter(None, [shown]))
+    return file
 
 
 add_common_routes(router, "/memory-stores", MemoryStore, MemoryStoreResponse)

@@ -26,6 +26,7 @@ from agents.resources.queries import get_resource
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.audit.readings import log_reading
 from console.db.paging import ListQuery
 from console.pages.forms import posted
 from console.pages.rendering import render_page
@@ -53,6 +54,7 @@ def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         return render_detail(request, actor, store)
     users = list_users(store, ListQuery(limit=USERS_SHOWN, cursor=request.GET.get("users", "")))
     page = list_files(store, query)
+    log_reading(actor, [file for file in page.data if file.user])  # Their paths may be telling.
     return render_detail(request, actor, store, page=page, query=query, users=users)
 
 
@@ -70,6 +72,7 @@ def _address(name: str, actor: Actor, id: str, **query: str) -> str:
 def show_file(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     store = get_resource(MemoryStore, actor.project, id)
     file = get_file(store, request.GET.get("path", ""), _user(request))
+    log_reading(actor, [file])
     context = about_resource(store, actor) | {"file": file}
     return render_page(request, "resources/memory/file.html", context)
 
@@ -85,6 +88,7 @@ def edit_file(request: HttpRequest, actor: Actor, id: str, is_new: bool = False)
     form.fields["path"].disabled = not is_new
     if not form.is_bound:
         require_live(store)
+        log_reading(actor, filter(None, [file]))
 
     def write() -> str:
         data = dict(form.cleaned_data)
@@ -95,6 +99,7 @@ def edit_file(request: HttpRequest, actor: Actor, id: str, is_new: bool = False)
 
     def current() -> Current:
         theirs = find_file(id, form.cleaned_data["path"], user)
+        log_reading(actor, filter(None, [theirs]))
         return (theirs.text, theirs.revision) if theirs else (None, None)
 
     return file_page(request, actor, store, form, write=write, current=current)

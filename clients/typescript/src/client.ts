@@ -272,6 +272,11 @@ export class Greenroom extends Transport {
     erase: (user: string) => this.request("POST /users/erase", { body: { user } }),
   };
 
+  readonly audit = {
+    /** Who was shown which content: one row a reader, record and hour. */
+    accessLog: (query?: Query<"GET /access-log">) => this.list("GET /access-log", { query }),
+  };
+
   readonly runs = {
     create: (body: Api.AgentRunCreateRequest) => this.request("POST /runs", { body }),
     list: (query?: Query<"GET /runs">) => this.list("GET /runs", { query }),

@@ -1,5 +1,20 @@
 // Generated from the OpenAPI document by `npm run generate`. Don't edit it.
 
+export type AccessLogEntry = {
+  /** The first time in that hour. */
+  at: string;
+  reader: AuditActor;
+  address: string | null;
+  record: AccessRecord;
+  /** The customer, until they are erased. */
+  user: string | null;
+};
+export type AccessLogEntryList = { data: AccessLogEntry[]; nextCursor: string | null };
+export type AccessRecord = {
+  /** Such as `execution`, `session`, `run` or `memory_file`. */
+  type: string;
+  id: string;
+};
 export type AgentBrowser = { allowedHosts?: string[]; viewport?: BrowserViewport };
 export type AgentChange = { path: string; before: unknown; after: unknown };
 /** How many of the oldest tool results and turns were left out to fit the model's context. */
@@ -2043,6 +2058,7 @@ export interface Routes {
   "DELETE /test-sets/{id}/cases/{caseId}": { path: { id: string; caseId: string }; response: ExperimentCaseResponse };
   "DELETE /tool-servers/{id}": { path: { id: string }; response: ToolServerResponse };
   "DELETE /vaults/{id}": { path: { id: string }; response: VaultResponse };
+  "GET /access-log": { query?: { limit?: number; cursor?: string; reader?: string; user?: string; recordId?: string; since?: string | null; until?: string | null }; response: AccessLogEntryList };
   "GET /agents": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string; model?: string; prompt?: string }; response: AgentList };
   "GET /agents/{agentId}": { path: { agentId: string }; query?: { version?: number | null; label?: string | null }; response: AgentResponse };
   "GET /agents/{agentId}/diff": { path: { agentId: string }; query: { from: number; to: number }; response: AgentDiffResponse };

@@ -33,7 +33,8 @@ def sees_content(request: ApiRequest) -> bool:
     return request.auth.may(Permission.HANDLE_WORK)
 
 
-def written(case: Case) -> ExperimentCaseResponse:
+def written(request: ApiRequest, holder: Holder, case: Case) -> ExperimentCaseResponse:
+    queries.log_cases(request.auth, holder, [case])
     return ExperimentCaseResponse.of(Row.of(case))
 
 
@@ -108,6 +109,7 @@ def redact_experiment(request: ApiRequest, experiment_id: str) -> ExperimentResp
 @router.get(f"{ONE}/export", auth=SEE, openapi_extra={"responses": {200: CSV}})
 def export_experiment(request: ApiRequest, experiment_id: str) -> StreamingHttpResponse:
     experiment = queries.get_experiment(request.auth, experiment_id)
+    queries.log_cases(request.auth, experiment)
     return csv_response(experiment, with_content=sees_content(request))
 
 
@@ -119,6 +121,7 @@ def list_experiment_cases(
     experiment = queries.get_experiment(request.auth, experiment_id)
     found = queries.find_cases(experiment, query)
     page = paginate(found, query, scope=experiment.id, order="number")
+    queries.log_cases(request.auth, experiment, page.data)
     rows = rows_of(page.data, with_content=sees_content(request))
     return Page(rows, page.next_cursor).map(ExperimentCaseResponse.of)
 
@@ -128,7 +131,9 @@ def add_experiment_case(
     request: ApiRequest, experiment_id: str, body: ExperimentCaseRequest
 ) -> ExperimentCaseResponse:
     holder = queries.get_experiment(request.auth, experiment_id)
-    return written(cases.add_cases(actor=request.auth, holder=holder, writes=[body])[0])
+    return written(
+        request, holder, cases.add_cases(actor=request.auth, holder=holder, writes=[body])[0]
+    )
 
 
 @router.post(f"{ONE}/take-case", auth=EDIT, response={201: ExperimentCaseResponse})
@@ -137,7 +142,7 @@ def take_experiment_case(
 ) -> ExperimentCaseResponse:
     """Adds an execution as a case, which is erased if anything that it quotes is redacted."""
     holder = queries.get_experiment(request.auth, experiment_id)
-    return written(cases.take_case(actor=request.auth, holder=holder, write=body))
+    return written(request, holder, cases.take_case(actor=request.auth, holder=holder, write=body))
 
 
 @router.post(f"{ONE}/import", auth=EDIT, response={201: ExperimentImportResponse})
@@ -154,7 +159,9 @@ def replace_experiment_case(
 ) -> ExperimentCaseResponse:
     holder = queries.get_experiment(request.auth, experiment_id)
     return written(
-        cases.replace_case(actor=request.auth, holder=holder, case_id=case_id, write=body)
+        request,
+        holder,
+        cases.replace_case(actor=request.auth, holder=holder, case_id=case_id, write=body),
     )
 
 
@@ -163,4 +170,6 @@ def remove_experiment_case(
     request: ApiRequest, experiment_id: str, case_id: str
 ) -> ExperimentCaseResponse:
     holder = queries.get_experiment(request.auth, experiment_id)
-    return written(cases.remove_case(actor=request.auth, holder=holder, case_id=case_id))
+    return written(
+        request, holder, cases.remove_case(actor=request.auth, holder=holder, case_id=case_id)
+    )

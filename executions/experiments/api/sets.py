@@ -19,7 +19,7 @@ from executions.experiments.case_files.writing import JSON_LINES, Format, case_f
 from executions.experiments.export import CSV
 from executions.experiments.grid import Row
 from executions.experiments.models import TestSet
-from executions.experiments.queries import get_case, get_test_set
+from executions.experiments.queries import get_case, get_test_set, log_cases
 from executions.experiments.shapes import (
     ExperimentCaseFromExecutionRequest,
     ExperimentCaseRequest,
@@ -68,7 +68,8 @@ def archive_test_set(request: ApiRequest, id: str) -> TestSetResponse:
 def export_test_set(request: ApiRequest, id: str, format: Format = "csv") -> StreamingHttpResponse:
     """Its cases, as a file that can be imported. Not for auditors."""
     request.auth.require(Permission.HANDLE_WORK)
-    return case_file_response(get_test_set(request.auth, id), format)
+    log_cases(request.auth, test_set := get_test_set(request.auth, id))
+    return case_file_response(test_set, format)
 
 
 @router.get(f"{ONE}/cases", auth=READ, response=Listing[ExperimentCaseResponse])
@@ -76,7 +77,9 @@ def list_test_set_cases(
     request: ApiRequest, id: str, query: Query[ListQuery]
 ) -> Page[ExperimentCaseResponse]:
     """Oldest first."""
-    page = paginate(get_test_set(request.auth, id).cases.all(), query, scope=id, order="number")
+    test_set = get_test_set(request.auth, id)
+    page = paginate(test_set.cases.all(), query, scope=id, order="number")
+    log_cases(request.auth, test_set, page.data)
     rows = page.map(lambda case: Row.of(case, with_content=sees_content(request)))
     return rows.map(ExperimentCaseResponse.of)
 
@@ -86,7 +89,9 @@ def add_test_set_case(
     request: ApiRequest, id: str, body: ExperimentCaseRequest
 ) -> ExperimentCaseResponse:
     holder = get_test_set(request.auth, id)
-    return written(cases.add_cases(actor=request.auth, holder=holder, writes=[body])[0])
+    return written(
+        request, holder, cases.add_cases(actor=request.auth, holder=holder, writes=[body])[0]
+    )
 
 
 @router.post(f"{ONE}/take-case", auth=EDIT, response={201: ExperimentCaseResponse})
@@ -95,7 +100,7 @@ def take_test_set_case(
 ) -> ExperimentCaseResponse:
     """Adds an execution as a case, which is erased if anything that it quotes is redacted."""
     holder = get_test_set(request.auth, id)
-    return written(cases.take_case(actor=request.auth, holder=holder, write=body))
+    return written(request, holder, cases.take_case(actor=request.auth, holder=holder, write=body))
 
 
 @router.post(f"{ONE}/import", auth=EDIT, response={201: ExperimentImportResponse})
@@ -112,14 +117,18 @@ def replace_test_set_case(
 ) -> ExperimentCaseResponse:
     holder = get_test_set(request.auth, id)
     return written(
-        cases.replace_case(actor=request.auth, holder=holder, case_id=case_id, write=body)
+        request,
+        holder,
+        cases.replace_case(actor=request.auth, holder=holder, case_id=case_id, write=body),
     )
 
 
 @router.delete(CASE, auth=EDIT, response=ExperimentCaseResponse)
 def remove_test_set_case(request: ApiRequest, id: str, case_id: str) -> ExperimentCaseResponse:
     holder = get_test_set(request.auth, id)
-    return written(cases.remove_case(actor=request.auth, holder=holder, case_id=case_id))
+    return written(
+        request, holder, cases.remove_case(actor=request.auth, holder=holder, case_id=case_id)
+    )
 
 
 @router.get(f"{CASE}/results", auth=READ, response=Listing[TestSetRunResponse])
@@ -127,5 +136,7 @@ def list_test_set_case_results(
     request: ApiRequest, id: str, case_id: str, query: Query[ListQuery]
 ) -> Page[TestSetRunResponse]:
     """In every experiment that ran it, the latest first."""
-    case = get_case(get_test_set(request.auth, id), case_id)
+    test_set = get_test_set(request.auth, id)
+    case = get_case(test_set, case_id)
+    log_cases(request.auth, test_set, [case])
     return runs_of(case, query, with_content=sees_content(request)).map(TestSetRunResponse.of)

@@ -26,7 +26,7 @@ from executions.experiments.case_files.reading import read_cases
 from executions.experiments.grid import Row
 from executions.experiments.models import Case, Holder, TestSet
 from executions.experiments.pages import forms
-from executions.experiments.queries import get_case
+from executions.experiments.queries import get_case, log_cases
 from executions.experiments.shapes import ExperimentCaseRequest
 from executions.experiments.track_record import latest_versions, standings
 
@@ -60,6 +60,7 @@ def table_of(request: HttpRequest, actor: Actor, holder: Holder) -> dict[str, An
 
 
 def _lines(actor: Actor, holder: Holder, shown: list[Case]) -> dict[str, Any]:
+    log_cases(actor, holder, shown)
     is_set = isinstance(holder, TestSet)
     versions = latest_versions(holder) if isinstance(holder, TestSet) else []
     rows = [Row.of(case, with_content=actor.may(Permission.HANDLE_WORK)) for case in shown]
@@ -107,6 +108,8 @@ def write_case(
             cases.add_cases(actor=actor, holder=holder, writes=[write])
             last_page = Paginator(holder.cases.order_by("number"), CASES_A_PAGE).num_pages
             return redirect(holder.get_absolute_url() + f"?page={last_page}" * (last_page > 1))
+    if case and not form.is_bound:
+        log_cases(actor, holder, [case])
     template = f"{TABLE}#editor" if in_place else "experiments/case_form.html"
     context = {"form": form, "case": case, "holder": holder}
     return render(request, template, context, status=422 if form.errors else 200)

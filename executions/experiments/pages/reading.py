@@ -26,6 +26,7 @@ from executions.experiments.queries import (
     find_experiments,
     get_case,
     get_experiment,
+    log_cases,
 )
 from executions.experiments.scores import judging_of, scores_of, total_cost
 
@@ -74,6 +75,7 @@ def show_experiment(request: HttpRequest, actor: Actor, experiment_id: str) -> H
     # Until it has finished, rows stay where the reader found them.
     cases = experiment.cases.order_by(*(MOST_CHANGED if experiment.finished_at else []), "number")
     page = Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page"))
+    log_cases(actor, experiment, page)
     rows = rows_of(page, with_content=actor.may(Permission.HANDLE_WORK))
     context = figures_of(experiment)
     scores = context["scores"]
@@ -110,6 +112,7 @@ def figures_of(experiment: Experiment) -> dict[str, Any]:
 def show_case(request: HttpRequest, actor: Actor, experiment_id: str, case_id: str) -> HttpResponse:
     experiment = get_experiment(actor, experiment_id)
     case = get_case(experiment, case_id)
+    log_cases(actor, experiment, [case])
     [row] = rows_of([case], with_content=actor.may(Permission.HANDLE_WORK))
     return render_page(request, "experiments/case.html", {"experiment": experiment, "row": row})
 
@@ -117,4 +120,5 @@ def show_case(request: HttpRequest, actor: Actor, experiment_id: str, case_id: s
 @project_page(Permission.SEE_WORK)
 def export_results(request: HttpRequest, actor: Actor, experiment_id: str) -> HttpResponseBase:
     experiment = get_experiment(actor, experiment_id)
+    log_cases(actor, experiment)
     return csv_response(experiment, with_content=actor.may(Permission.HANDLE_WORK))

@@ -16,7 +16,7 @@ from executions.experiments.grid import Row
 from executions.experiments.models import TestSet
 from executions.experiments.pages.cases import case_urls, table_of
 from executions.experiments.pages.forms import TestSetForm, check_rows
-from executions.experiments.queries import get_case, get_test_set
+from executions.experiments.queries import get_case, get_test_set, log_cases
 from executions.experiments.shapes import TestSetCreateRequest
 from executions.experiments.track_record import runs_of
 
@@ -49,6 +49,7 @@ def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 def show_case(request: HttpRequest, actor: Actor, id: str, case_id: str) -> HttpResponse:
     test_set, with_content = get_test_set(actor, id), actor.may(Permission.HANDLE_WORK)
     case = get_case(test_set, case_id)
+    log_cases(actor, test_set, [case])
     context = {
         "holder": test_set,
         "row": Row.of(case, with_content=with_content),
@@ -61,7 +62,8 @@ def show_case(request: HttpRequest, actor: Actor, id: str, case_id: str) -> Http
 def export(request: HttpRequest, actor: Actor, id: str) -> HttpResponseBase:
     actor.require(Permission.HANDLE_WORK)
     is_lines = request.GET.get("format") == "jsonl"
-    return case_file_response(get_test_set(actor, id), "jsonl" if is_lines else "csv")
+    log_cases(actor, test_set := get_test_set(actor, id))
+    return case_file_response(test_set, "jsonl" if is_lines else "csv")
 
 
 app_name = "test_sets"

@@ -29,7 +29,7 @@ from executions.experiments.shapes import (
 )
 from executions.experiments.taking import replayable, require_reusable, take
 from executions.models import Execution, Rating
-from executions.models.queries import get_execution
+from executions.models.queries import get_execution, log_work
 
 DRAFTS_OFFERED = 30
 REPLAYED = 100
@@ -55,6 +55,8 @@ def take_case(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResp
                 case = sets.keep_in_named(actor=actor, name=name, write=write)
             messages.success(request, f"Added as case {case.number}.")
             return redirect(holder or cast(TestSet, case.test_set))
+    if not form.is_bound:
+        log_work(actor, [execution])
     context = {"form": form, "taken": take([execution])[0].fields}
     return render_page(request, "experiments/take_case.html", context)
 

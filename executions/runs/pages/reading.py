@@ -11,6 +11,7 @@ from agents.models import Agent
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.audit.readings import log_reading
 from console.errors import NotFound
 from console.pages.rendering import is_on_screen, render_page, stamp_of
 from console.pages.search import HITS_PER_FINDER, Hit
@@ -73,6 +74,7 @@ def show_run(request: HttpRequest, actor: Actor, run_id: str) -> HttpResponse:
         "may": {"redeliver": may_handle and not why_not_redeliverable(run.callback)},
     }
     if is_open:
+        log_reading(actor, [run])
         context["sides"] = _side(nodes[0], Content.Kind.INPUT) + _side(
             nodes[-1], Content.Kind.OUTPUT
         )

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.audit.readings import log_reading
 from console.pages.forms import posted, refusals_on
 from console.pages.rendering import render_page
 from console.validation.shapes import parse
@@ -28,13 +29,16 @@ def cancel(request: HttpRequest, actor: Actor, run_id: str) -> HttpResponse:
 
 @project_page(Permission.HANDLE_WORK)
 def retry(request: HttpRequest, actor: Actor, run_id: str) -> HttpResponse:
-    earlier = sent_to(get_run(actor, run_id))
+    source = get_run(actor, run_id)
+    earlier = sent_to(source)
     form = RepeatForm(posted(request), earlier, takes_values=True)
     if form.is_valid():
         with refusals_on(form):
             write = parse(AgentRunRetryRequest, form.request())
             run = run_again(actor=actor, run_id=run_id, write=write)
             return redirect("runs:detail", actor.project.id, run.id)
+    if not form.is_bound:
+        log_reading(actor, [source])
     context = {"form": form, "is_redacted": earlier.input is None}
     return render_page(request, "runs/retry.html", context)
 

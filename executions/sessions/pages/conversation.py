@@ -14,7 +14,7 @@ from console.access.roles import Permission
 from console.errors import Invalid
 from executions.models import Confirmation, Session
 from executions.sessions.pages.turns import Line, Turn, load_content, turns_of
-from executions.sessions.queries import add_shown_statuses, pending_in, usage_of
+from executions.sessions.queries import add_shown_statuses, log_conversation, pending_in, usage_of
 
 TURNS_PER_PAGE = 20
 
@@ -36,6 +36,7 @@ def conversation(actor: Actor, session: Session, *, before: int | None = None) -
     latest = session.turns.filter(turn__lt=before) if before else session.turns.all()
     turns = turns_of(latest.order_by("-turn")[:TURNS_PER_PAGE], with_content=with_content)
     if with_content:
+        log_conversation(actor, session)
         load_content(turns, [line for turn in turns for line in turn.lines])
     pending = pending_in([session], with_content=with_content)
     seen = _advanced(Seen(1, 0, 0, {}), session, turns, pending)
@@ -65,6 +66,7 @@ def news(actor: Actor, session: Session, token: str) -> dict[str, Any] | None:
     changed_lines = [(turn, line) for turn in turns for line in turn.lines if seen.outdates(line)]
     status_changed = now.marks["status"] != seen.marks["status"]
     if with_content:
+        log_conversation(actor, session)
         load_content(changed_turns, [line for _, line in changed_lines])
         pending = pending_in([session], with_content=True) if status_changed else []
     a_turn_ended = any(not turn.is_open for turn in changed_turns)

@@ -13,6 +13,7 @@ from agents.resources.queries import get_resource
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
+from console.audit.readings import log_reading
 from console.db.ids import new_id
 from console.errors import NotFound
 from console.pages.forms import posted, refusals_on
@@ -157,6 +158,7 @@ def send_test(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         with refusals_on(form):
             message = parse(ChannelMessageRequest, body)
             receipt, _ = receive(channel, message, call_back=typed["call_back"])
+            log_reading(actor, [receipt.execution])
             context |= _reply(receipt.execution) | {"form": TrialForm(initial=typed | {"text": ""})}
     return render_page(request, TEMPLATE, context)
 
@@ -170,6 +172,7 @@ def show_reply(request: HttpRequest, actor: Actor, id: str, execution_id: str) -
     context = _reply(turn)
     if is_on_screen(request, context["reply_stamp"]):
         return HttpResponse(status=204)
+    log_reading(actor, [turn])
     return render_page(request, f"{TEMPLATE}#reply", context | {"resource": channel})
 
 
