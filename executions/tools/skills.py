@@ -31,7 +31,7 @@ async def offer(context: ToolContext) -> list[Tool]:
     revisions = await in_thread(pinned_revisions, setup.skills)
     if gone := [id for id in config.skills if id not in revisions]:
         context.missing += await in_thread(_archived, gone)
-    pinned = [revisions[id] for id in config.skills if id in revisions]
+    pinned = [revisions[id] for id in config.skills if id in revisions and revisions[id].is_offered]
     skills = by_distinct_name([(revision.name, revision) for revision in pinned])
     if not skills:
         return []

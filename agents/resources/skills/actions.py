@@ -85,6 +85,7 @@ def _add_revision(
         number=skill.revision,
         name=header.name,
         description=header.description,
+        is_offered=header.is_offered,
         digests=digests,
         changed_paths=changed,
         warnings=warnings,

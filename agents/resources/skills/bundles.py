@@ -87,7 +87,13 @@ def _unpack(archive: ZipFile) -> Bundle:
         inner = MAIN_FILE if path == main else path.removeprefix(folder)
         if not path.startswith(folder):
             bundle.warnings.append(f"Left out {path}, which is outside the skill's folder.")
-        elif (text := _read_entry(archive, entry, inner)) is not None:
+        elif entry.file_size > MAX_FILE_SIZE:
+            if path == main:
+                raise _refusal(_too_large(MAIN_FILE))
+            bundle.warnings.append(
+                f"Left out {inner}, which is over {MAX_FILE_SIZE // MEGABYTE} MB."
+            )
+        elif (text := _read_entry(archive, entry)) is not None:
             bundle.files[inner] = text
         elif path == main:
             raise _refusal(f"{MAIN_FILE} isn't a file of UTF-8 text. Save it as UTF-8.")
@@ -125,7 +131,7 @@ def _main_path(paths: list[str]) -> str:
     return main
 
 
-def _read_entry(archive: ZipFile, entry: ZipInfo, path: str) -> str | None:
+def _read_entry(archive: ZipFile, entry: ZipInfo) -> str | None:
     if S_ISLNK(entry.external_attr >> 16):
         return None
     if entry.flag_bits & ENCRYPTED:
@@ -134,10 +140,7 @@ def _read_entry(archive: ZipFile, entry: ZipInfo, path: str) -> str | None:
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise _refusal("The zip uses an unusual compression. Zip the folder again, with Deflate.")
     with archive.open(entry) as file:
-        data = file.read(MAX_FILE_SIZE + 1)
-    if len(data) > MAX_FILE_SIZE and b"\0" not in data:
-        raise _refusal(_too_large(path))
-    return _as_text(data)
+        return _as_text(file.read(MAX_FILE_SIZE))
 
 
 def _as_text(data: bytes) -> str | None:

@@ -1,6 +1,7 @@
 """The Agent Skills format: a `SKILL.md` that opens with YAML between two lines of `---`."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import yaml
@@ -18,13 +19,17 @@ MAX_DESCRIPTION_LENGTH = 4096
 
 OPENING = re.compile(r"\s*---[ \t]*\n")
 CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
-NAME = re.compile(r"[^\W_]+(-[^\W_]+)*")
+WORD = re.compile(r"[^\W_]+")
+# A field whose value has no quotes, with the indented lines that go on from it.
+PLAIN_FIELD = re.compile(r"^([\w-]+:) +([^\s\"'|>].*(?:\n +\S.*)*)", re.MULTILINE)
+COLON = re.compile(r":(\s|$)")
 
 
 @dataclass(frozen=True)
 class Header:
     name: str
     description: str
+    is_offered: bool  # To the model.
     warnings: list[str]
 
 
@@ -32,13 +37,14 @@ def read_header(text: str) -> Header:
     """Of a `SKILL.md` whose lines end in line feeds."""
     # Text copied from a web page has no-break spaces, which YAML doesn't take for spaces.
     source = _front_matter(text.replace("\N{NO-BREAK SPACE}", " "))
-    fields = _fields(source)
-    name, description = _required(fields, "name"), _required(fields, "description")
-    if not NAME.fullmatch(name) or name != name.lower() or len(name) > MAX_NAME_LENGTH:
+    try:
+        fields = _fields(source)
+    except Invalid:
+        fields = _fields(source := _with_colons_quoted(source))
+    written, description = _required(fields, "name"), _required(fields, "description")
+    if not (name := _usable(written)):
         raise _refusal(
-            f"The name must be at most {MAX_NAME_LENGTH} lowercase letters and digits, "
-            "with single hyphens between words, as in refund-policy.",
-            fields["name"].start_mark.line,
+            "The name needs letters or digits, as in refund-policy.", fields["name"].start_mark.line
         )
     if len(description) > MAX_DESCRIPTION_LENGTH:
         raise _refusal(
@@ -46,7 +52,28 @@ def read_header(text: str) -> Header:
             f"Shorten it to {ADVISED_LENGTHS['description']:,}, and move the rest below the ---.",
             fields["description"].start_mark.line,
         )
-    return Header(name, description, _warnings(fields, source))
+    warnings = _warnings(fields, source)
+    if name != written:
+        warnings.append(f"It is called {name} here: a name is lowercase words and hyphens.")
+    switch = fields.get("disable-model-invocation")
+    if is_withheld := bool(switch and str(switch.value).lower() in ("true", "yes", "on")):
+        warnings.append("No model is offered this skill, because of disable-model-invocation.")
+    return Header(name, description, not is_withheld, warnings)
+
+
+def _usable(name: str) -> str:
+    words = WORD.findall(unicodedata.normalize("NFC", name.lower()))
+    return "-".join(words)[:MAX_NAME_LENGTH].rstrip("-")
+
+
+def _with_colons_quoted(source: str) -> str:
+    """`description: Use when: asked` isn't YAML, but people write it and other tools read it."""
+
+    def quoted(field: re.Match[str]) -> str:
+        value = field[2].rstrip().replace("'", "''")
+        return f"{field[1]} '{value}'" if COLON.search(value) else field[0]
+
+    return PLAIN_FIELD.sub(quoted, source)
 
 
 def _front_matter(text: str) -> str:

@@ -55,6 +55,7 @@ class SkillRevision(Revision):
     skill = models.ForeignKey(Skill, models.PROTECT, related_name="revisions", db_index=False)
     name = models.CharField(max_length=64)
     description = models.TextField()
+    is_offered = models.BooleanField(default=True, help_text="To the model.")
     digests: "models.Field[Any, dict[str, str]]" = OrderedJSONField(
         help_text="Of each file's text, by path."
     )

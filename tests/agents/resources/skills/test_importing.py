@@ -4,7 +4,9 @@ import zipfile
 import pytest
 
 from agents.resources.paths import clean_path
+from tests.peers.model import call, say
 from tests.plugins.skills import EXAMPLE, FILES, SKILL, attached, files_of, upload, zipped
+from tests.plugins.work import Chat
 
 WINDOWS = {
     "refund-policy\\" + path.replace("/", "\\"): "\ufeff" + text.replace("\n", "\r\n")
@@ -51,16 +53,47 @@ def test_a_header_copied_from_a_web_page_reads_like_a_typed_one(api):
 
 def test_what_is_left_out_is_named(api):
     extra = {"a/logo.png": PNG, "a/font.ttf": PNG * 200_000, "a/old.txt": b"caf\xe9", "README": "x"}
+    extra["a/big.md"] = "é" * 2**20
     skill = upload(api, zipped({f"a/{path}": text for path, text in FILES.items()} | extra))
     assert skill["paths"] == list(FILES)
     named = [warning.split()[2] for warning in skill["warnings"]]
-    assert named == ["logo.png,", "font.ttf,", "old.txt,", "README,"]
+    assert named == ["logo.png,", "font.ttf,", "old.txt,", "README,", "big.md,"]
 
 
 def test_a_description_a_little_too_long_is_kept_whole_with_a_warning(api):
     skill = upload(api, with_header("name: long", f"description: {'a' * 1068}"))
     assert skill["description"] == "a" * 1068
     assert "1,068 characters" in skill["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "written", ["Use when: it's late", "Use when:\n  it's late", "Use\n  when: it's late"]
+)
+def test_a_description_may_hold_a_colon_without_quotes(api, written):
+    text = with_header("name: a", f"description: {written}", "metadata:", "  by: us")
+    skill = upload(api, text)
+    assert (skill["description"], skill["text"]) == ("Use when: it's late", text)
+
+
+@pytest.mark.parametrize("name", ["contact-center/android", "Contact Center_Android"])
+def test_a_name_that_the_format_forbids_becomes_a_usable_one(api, name):
+    skill = upload(api, with_header(f"name: {name}", "description: b"))
+    assert skill["name"] == "contact-center-android"
+    assert "It is called contact-center-android here" in skill["warnings"][0]
+
+
+def test_a_skill_that_disables_model_invocation_isnt_offered(api, model, worker):
+    only_by_hand = with_header("name: deploy", "description: b", "disable-model-invocation: true")
+    skills = [upload(api, text) for text in (only_by_hand, SKILL)]
+    agent = {"name": "A", "model": "test/small", "skills": [skill["id"] for skill in skills]}
+    model.script(call("skill_read", name="deploy"), say("Done."))
+
+    Chat(api, api.post("/agents", agent, 201)).turn()
+
+    system = model.requests[0].system
+    assert ("refund-policy" in system, "deploy" in system) == (True, False)
+    assert "don't fit" in model.requests[1].last
+    assert "No model is offered" in skills[0]["warnings"][0]
 
 
 def test_a_description_that_a_comment_cuts_short_is_warned_of(api):
@@ -74,11 +107,9 @@ def test_a_description_that_a_comment_cuts_short_is_warned_of(api):
     [
         ("# Just Markdown", "line 1: Start with a line of ---"),
         ("---\nname: a\n", "line 1: Close"),
-        (with_header("name: a", "description: Use when: asked"), "line 3: This isn't valid YAML"),
         ("\n" + with_header("name: a", 'description: "open', "x: y"), "line 4: This isn't valid"),
         (with_header("name: a", "description: b\x07"), "line 3: Remove the control"),
-        (with_header("description: b", "name: My Skill"), "line 3: The name must be"),
-        (with_header("name: a--b", "description: b"), "line 2: The name must be"),
+        (with_header("description: b", "name: /"), "line 3: The name needs"),
         (with_header("name: a"), "Add a line “description: …”"),
         (with_header("name: a", "description:"), "line 3: The description can't be empty"),
         (with_header("name: a", "description: [b]"), "line 3: The description must be text"),
@@ -113,7 +144,7 @@ BAD_UPLOADS = {
     "over 5,000 entries": lambda: zipped({str(number): "" for number in range(5001)}),
     "at most 500 files": lambda: zipped(FILES | {str(number): "" for number in range(500)}),
     "unpacks to over 50 MB": lambda: zipped(FILES | {"big": bytes(51 * 2**20)}),
-    "big.md is over 1 MB": lambda: zipped(FILES | {"big.md": "é" * 2**20}),
+    "SKILL.md is over 1 MB": lambda: zipped({"SKILL.md": SKILL + "é" * 2**20}),
     "10 MB of text": lambda: zipped(FILES | {str(number): "x" * 2**20 for number in range(10)}),
     "Save SKILL.md as UTF-8": lambda: SKILL.encode("utf-16"),
     "line 1": lambda: zipped({"SKILL.md": "No header", "new.md": "x"}),
