@@ -41,7 +41,7 @@ services:
         condition: service_healthy
 
   database:
-    image: postgres:17
+    image: pgvector/pgvector:pg17-trixie
     restart: unless-stopped
     environment:
       POSTGRES_USER: greenroom

@@ -38,6 +38,7 @@ def throwaway_database() -> Iterator[None]:
             os.environ.update(
                 DJANGO_SETTINGS_MODULE="console.settings",
                 DATABASE_URL=database.url,
+                GREENROOM_HOME=home,
                 GREENROOM_SEALING_KEYS=secrets.token_urlsafe(32),
             )
             django.setup()

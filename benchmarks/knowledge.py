@@ -1,11 +1,14 @@
 """How fast a search of 50,000 passages is, and how often it finds the right one.
 
-    python -m benchmarks.knowledge
+    python -m benchmarks.knowledge [--embeddings http://127.0.0.1:8082/v1]
 
+With the address of `benchmarks.embedding_server`, it then measures search by meaning too.
 The questions and their answers are model-labelled. The other passages are made of real sentences:
 those of the docstrings of Python's library and of Django, so words are as common as in real prose.
 """
 
+import argparse
+import asyncio
 import random
 import re
 import statistics
@@ -18,6 +21,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import django
+from django.db import connection
 
 from benchmarks.harness import RUNS, analyze, signed_in_owner, throwaway_database
 from console.validation.text import fold
@@ -94,13 +98,20 @@ def add(actor: "Actor", base: "KnowledgeBase", prefix: str, texts: list[str]) ->
 def top_five(base: "KnowledgeBase", question: str) -> list[str]:
     from agents.resources.knowledge.search import search
 
-    return [hit.passage.text for hit in search([base], question, limit=5)]
+    return [hit.passage.text for hit in search([base], question, limit=5).hits]
 
 
 def milliseconds(base: "KnowledgeBase", question: str) -> float:
+    """Without the wait for an embedding."""
+    from agents.resources.knowledge.search import Search
+
     started = time.perf_counter()
-    top_five(base, question)
-    return (time.perf_counter() - started) * 1000
+    search = Search([base], question)
+    taken = time.perf_counter() - started
+    asyncio.run(search.embed())
+    started = time.perf_counter()
+    search.finish(limit=5)
+    return (taken + time.perf_counter() - started) * 1000
 
 
 def report_quality(base: "KnowledgeBase") -> None:
@@ -108,6 +119,10 @@ def report_quality(base: "KnowledgeBase") -> None:
     for entries in LABELLED.values():
         for number, entry in enumerate(entries, start=1):
             half = "for tuning" if number % 2 else "held out"
+            for question in entry.get("more", []):
+                found["paraphrase", "more for tuning"].append(
+                    entry["text"] in top_five(base, question)
+                )
             for kind in ("direct", "paraphrase"):
                 found[kind, half].append(entry["text"] in top_five(base, entry[kind]))
                 if not entry[kind].isascii():
@@ -129,7 +144,29 @@ def report_speed(base: "KnowledgeBase") -> None:
         print(f"  {name:32} {statistics.median(times):4.0f} ms (slowest {max(times):4.0f})")
 
 
-def main() -> None:
+def embed_all(actor: "Actor", base: "KnowledgeBase", url: str) -> None:
+    from agents.resources.knowledge import actions, tasks
+    from agents.resources.knowledge.shapes import KnowledgeBaseUpdateRequest
+    from agents.resources.providers import actions as providers
+    from agents.resources.providers.shapes import ProviderCreateRequest
+
+    provider = {"name": "local", "kind": "openai", "baseUrl": url}
+    providers.create(actor=actor, write=ProviderCreateRequest.model_validate(provider))
+    write = KnowledgeBaseUpdateRequest.model_validate({"embeddingModel": "local/embedder"})
+    actions.update(actor=actor, id=base.id, write=write)
+    base.refresh_from_db()
+    started = time.perf_counter()
+    while base.embedding_run:
+        asyncio.run(tasks.embed(base_id=base.id, run=base.embedding_run, failures=0))
+        base.refresh_from_db()
+        if base.embedding_problem:
+            raise SystemExit(base.embedding_problem)
+    print(f"\nEmbedded {base.embedded_count:,} passages in {time.perf_counter() - started:.0f} s")
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM ANALYZE knowledge_embedding")  # As autovacuum would, in a minute.
+
+
+def main(embeddings: str | None) -> None:
     from agents.resources.knowledge.actions import create
     from agents.resources.knowledge.shapes import KnowledgeBaseCreateRequest
 
@@ -142,8 +179,15 @@ def main() -> None:
     print(f"\nIndexed {PASSAGES:,} passages in {time.perf_counter() - started:.0f} s")
     report_quality(base)
     report_speed(base)
+    if embeddings:
+        embed_all(actor, base, embeddings)
+        report_quality(base)
+        report_speed(base)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--embeddings", metavar="URL")
+    given = parser.parse_args()
     with throwaway_database():
-        main()
+        main(given.embeddings)

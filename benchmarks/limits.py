@@ -18,6 +18,7 @@ import httpx2
 from benchmarks.engine import megabytes, new_api
 from benchmarks.harness import throwaway_database
 from benchmarks.server import web_server
+from tests.office import bomb
 from tests.pdfs import pdf
 
 CAP_MEGABYTES = 768
@@ -95,6 +96,9 @@ def upload_cases(knowledge: str, experiment: str) -> Iterator[Case]:
     yield "200,000 passages", documents, upload("files", "a.md", b"# A\n\nb\n\n" * 200_000)
     yield "An HTML file of 6 MB", documents, upload("files", "a.html", b"<p>" * 2 * MB)
     yield "A PDF of 5,000 pages", documents, upload("files", "a.pdf", pdf(*["Hello"] * 5000))
+    yield "A workbook that unpacks to 900 MB", documents, upload("files", "a.xlsx", bomb(900))
+    yield "A Word file of 50 MB of XML", documents, upload("files", "a.docx", bomb(50))
+    yield "Four million rows of CSV", documents, upload("files", "a.csv", b"a,b\n" * 4 * MB)
     cases = f"POST /experiments/{experiment}/import"
     yield "A case file of 21 MB", cases, upload("file", "a.csv", b"input\n" + b"a" * 21 * MB)
     yield "Two million cases", cases, upload("file", "a.csv", b"input\n" + b"a\n" * 2 * MB)

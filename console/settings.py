@@ -205,6 +205,7 @@ API_ROUTERS = [
 # Only workers import these, so they may load large libraries.
 TASK_MODULES = [
     "console.once.tasks",
+    "agents.resources.knowledge.tasks",
     "executions.alerts.tasks",
     "executions.engine.tasks",
     "executions.triggers.automations.tasks",
@@ -302,6 +303,8 @@ TEMPLATES = [
 
 FORM_RENDERER = "console.pages.forms.Renderer"
 CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
+
+EMBEDDING_CALL = "executions.engine.embeddings.MeteredCall"  # Budgets lie above knowledge bases.
 
 # Each is `(actor, text) -> Iterable[console.pages.search.Hit]`.
 SEARCH_FINDERS = [

@@ -25,17 +25,23 @@ NO_KEY = "unused"
 
 
 def http_client(
-    endpoint: Endpoint, credentials: dict[str, str], keep: Iterable[str] = ()
+    endpoint: Endpoint,
+    credentials: dict[str, str],
+    keep: Iterable[str] = (),
+    *,
+    streams: bool = True,
 ) -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(transport=_Transport(endpoint, credentials, keep), trust_env=False)
+    transport = _Transport(endpoint, credentials, keep, streams)
+    return httpx2.AsyncClient(transport=transport, trust_env=False)
 
 
 class _Transport(httpx2.AsyncBaseTransport):
     """Gives each request a pool of one connection: a shared pool's work is quadratic."""
 
     def __init__(
-        self, endpoint: Endpoint, credentials: dict[str, str], keep: Iterable[str]
+        self, endpoint: Endpoint, credentials: dict[str, str], keep: Iterable[str], streams: bool
     ) -> None:
+        self._streams = streams
         self._kept = {*_KEPT_HEADERS, *keep}
         self._headers = {"user-agent": "greenroom", "accept-encoding": "identity", **credentials}
         self._connect = partial(ProviderTransport, endpoint.base_url, trusted=endpoint.trusted)
@@ -65,13 +71,18 @@ class _Transport(httpx2.AsyncBaseTransport):
 
         body = _Body(response, pool, idle)
         content_type = response.headers.get("content-type", "")
-        if response.is_success and content_type.lower().startswith("text/event-stream"):
+        is_stream = content_type.lower().startswith("text/event-stream")
+        if response.is_success and (is_stream or not self._streams):
             return httpx2.Response(200, headers={"content-type": content_type}, stream=body)
         text = await body.opening()
         if not response.is_success:
             raise refusal(response.status_code, text, response.headers.get("retry-after"))
         summary = "The answer wasn't a model's stream. Check the base URL, and that it can stream."
         raise failure("bad_reply", text, summary)
+
+    async def aclose(self) -> None:
+        for pool in self._idle.pop(asyncio.get_running_loop(), []):
+            await pool.aclose()
 
 
 def _stopped_by_guard(reason: Exception) -> ModelError:

@@ -11,12 +11,14 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from psycopg.conninfo import make_conninfo
 
+from console.db import pgvector
 from console.db.tables import WITH_SEQUENCES, close_to_other_roles, our_tables
 from console.errors import Conflict, Unavailable, Unprocessable
 from console.local.home import data_folder, make_data_folder
 from console.local.programs import find_programs, install_programs
 
 SIGNATURE = b"PGDMP"
+VECTORS = " embedding_signs"  # An index, which is made together with the column of vectors.
 # In a backup's list of contents. pg_dump can't leave out the functions and types of others.
 OUR_ENTRIES = re.compile(
     r"^[\d; ]+(?:TABLE|SEQUENCE|DEFAULT(?! ACL)|(?:FK |CHECK )?CONSTRAINT|INDEX|TRIGGER"
@@ -62,9 +64,22 @@ def restore(file: Path) -> None:
         schemas = ["public", *re.findall(r" TABLE DATA (\S+) access_project ", entries)]
         options = ["--single-transaction", "--no-owner", "--no-privileges"]
         options += [f"--schema={name}" for name in schemas]
+        options.append(f"--use-list={contents.name}")
+        if VECTORS in entries:
+            _enable_pgvector()
         source.seek(0)
-        _run("pg_restore", *options, f"--use-list={contents.name}", stdin=source)
+        _run("pg_restore", *options, stdin=source)
     close_to_other_roles()
+
+
+def _enable_pgvector() -> None:
+    try:
+        pgvector.enable()
+    except pgvector.Missing:
+        if not (database := pgvector.private_database()):
+            raise
+        database.fetch_pgvector()
+        pgvector.enable()
 
 
 def _only_ours() -> list[str]:

@@ -19,6 +19,7 @@ from typing import Any
 from urllib.parse import quote
 
 from console.errors import Unavailable
+from console.local import pgvector
 from console.local.home import try_lock
 from console.local.programs import DEFAULT_MAJOR, OLDEST_MAJOR, find_programs, install_programs
 
@@ -86,6 +87,13 @@ class PrivateDatabase:
         if self._keeper is None or self._keeper.poll() is not None:
             self.ensure_running()
 
+    def fetch_pgvector(self) -> None:
+        pgvector.fetch(self._major, self._programs, self.home)
+
+    @property
+    def _major(self) -> int:
+        return int((self.data / "PG_VERSION").read_text())
+
     def server_pid(self) -> int:
         return int(self._pid_file_lines()[0])
 
@@ -116,6 +124,7 @@ class PrivateDatabase:
             "log_min_error_statement": "panic",
             "log_error_verbosity": "terse",
             "log_checkpoints": False,
+            **pgvector.server_options(self._programs, self.home),
         }
         command = [str(self._programs / "postgres"), "-D", str(self.data)]
         command += [f"--{name}={value}" for name, value in options.items()]
@@ -172,7 +181,7 @@ class PrivateDatabase:
     @cached_property
     def _programs(self) -> Path:
         """The folder of a PostgreSQL whose major version can read the data."""
-        needed = int((self.data / "PG_VERSION").read_text()) if self.exists else None
+        needed = self._major if self.exists else None
         for major, folder in find_programs("postgres", self.home):
             fits = major == needed if needed else major >= OLDEST_MAJOR
             if fits and self._owner_can_enter(folder):

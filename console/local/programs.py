@@ -31,32 +31,45 @@ def find_programs(program: str, home: Path) -> Iterator[tuple[int, Path]]:
                 yield int(version[1]), real.parent
 
 
-def install_programs(major: int, home: Path) -> Path:
+def install_programs(major: int, home: Path, *extensions: str) -> Path:
     """Install PostgreSQL into the data folder, which needs no root, and return its `bin`."""
+    prefix = home / f"postgresql-{major}"
+    name = " with ".join([f"PostgreSQL {major}", *extensions])
+    print(f"Installing {name} from conda-forge into {prefix} …", file=sys.stderr)
+    install_packages(name, [f"postgresql {major}.*", *extensions], prefix, home)
+    return prefix / "bin"
+
+
+def install_packages(
+    name: str, wanted: list[str], prefix: Path, home: Path, *, alone: bool = False
+) -> None:
+    """What the folder has already stays as it is, since a server may be running from it."""
     import asyncio
 
     import rattler
 
-    prefix = home / f"postgresql-{major}"
     cache = home / "downloads"
 
     async def solve_and_install() -> None:
+        present = [
+            rattler.PrefixRecord.from_path(each) for each in prefix.glob("conda-meta/*.json")
+        ]
         packages = await rattler.solve(
             ["conda-forge"],
-            [f"postgresql {major}.*"],
+            wanted,
             gateway=rattler.Gateway(cache_dir=cache),
             virtual_packages=rattler.VirtualPackage.detect(),
+            locked_packages=present,
         )
-        await rattler.install(packages, prefix, cache_dir=cache, show_progress=False)
+        chosen = [package for package in packages if not alone or package.name.normalized == name]
+        await rattler.install(chosen, prefix, cache_dir=cache, show_progress=False)
 
-    print(f"Installing PostgreSQL {major} from conda-forge into {prefix} …", file=sys.stderr)
     try:
         asyncio.run(solve_and_install())
     except Exception as error:  # py-rattler's errors have no narrower base class.
         raise Unavailable(
-            f"PostgreSQL {major} could not be installed ({error}). "
+            f"{name} could not be installed ({error}). "
             "Install it with your package manager, or set DATABASE_URL."
         ) from error
     finally:
         shutil.rmtree(cache, ignore_errors=True)
-    return prefix / "bin"

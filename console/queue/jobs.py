@@ -14,8 +14,8 @@ STALLED_AFTER_SECONDS = 12
 MOST_LOST_WORKERS = 5  # A job that was running on so many is taken for the cause.
 # By the database's clock, which is the one that workers compare it with.
 ENQUEUE = """
-    INSERT INTO procrastinate_jobs (queue_name, task_name, args, scheduled_at)
-    VALUES ($1, $2, $3, statement_timestamp() + make_interval(secs => $4::float8)) RETURNING id
+    INSERT INTO procrastinate_jobs (queue_name, task_name, lock, args, scheduled_at)
+    VALUES ($1, $2, $5, $3, statement_timestamp() + make_interval(secs => $4::float8)) RETURNING id
 """
 
 
@@ -30,12 +30,16 @@ def enqueue(
     queue: str = "default",
     delay: float = 0,
     lane: str = "",
+    lock: str | None = None,
     place: Place | None = None,
     **ids: str | int,
 ) -> int:
-    """Jobs carry ids only: no content and no secret. Those that may be slow need a lane."""
+    """Jobs carry ids only: no content and no secret. Those that may be slow need a lane.
+
+    Those with the same `lock` run one at a time.
+    """
     arguments = ids | ({"lane": lane} if lane else {}) | (place._asdict() if place else {})
-    [(id,)] = sql.run(ENQUEUE, queue, task, json.dumps(arguments), delay)
+    [(id,)] = sql.run(ENQUEUE, queue, task, json.dumps(arguments), delay, lock)
     return int(id)
 
 

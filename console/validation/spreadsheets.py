@@ -3,6 +3,20 @@ import io
 from collections.abc import Iterable
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+DELIMITERS = ",;\t|"
+
+
+def decode(content: bytes) -> tuple[str, list[str]]:
+    """A saved sheet's text, and a warning if its encoding had to be assumed."""
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    assumed = (
+        f"The file isn't UTF-8, and was read as {decoded.original_encoding}. "
+        "If letters look wrong, save it as “CSV UTF-8”."
+    )
+    is_unicode = not content or (decoded.original_encoding or "").startswith("utf")
+    return decoded.unicode_markup or "", [] if is_unicode else [assumed]
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:

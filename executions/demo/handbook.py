@@ -54,3 +54,10 @@ NOTES = {
     "orders/1017.md": "Lives on a windy coast. Suggest a storm frame if it is replaced.\n",
     "orders/1042.md": "Needed for a picnic on Saturday. Leave it with a neighbour.\n",
 }
+
+SPARE_PARTS = """\
+Part;Name;Fits;Price
+00417;Steel rib;Classic;6,00 €
+00418;Fibreglass rib;Storm;8,50 €
+00731;Maple handle;Classic;14,00 €
+"""

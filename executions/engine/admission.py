@@ -42,7 +42,7 @@ def admit(journal: Journal, request: Callable[[], object]) -> tuple[Choice, Endp
         policy = rules.policy_of(execution.project_id)
         rules.enforce_policy(policy, journal.plan.model)
     choice = choose(journal)
-    endpoint = _endpoint(execution.project_id, choice.model)
+    endpoint = endpoint_of(execution.project_id, choice.model)
     budget = policy.monthly_budget_usd if policy else None
     changes_model = execution.reserved_usd is not None and calls and calls[-1].name != choice.model
     if budget is not None or changes_model:
@@ -111,7 +111,7 @@ def _may_step_in(journal: Journal, model: str) -> bool:
     project_id = journal.execution.project_id
     policy = rules.policy_of(project_id)
     try:
-        endpoint = _endpoint(project_id, model)
+        endpoint = endpoint_of(project_id, model)
     except Stop:
         return False
     return policy.allows(model) and (policy.monthly_budget_usd is None or bool(price_of(endpoint)))
@@ -156,7 +156,7 @@ def _most_it_may_cost(journal: Journal, price: Price, request: object) -> Decima
     return read * price.input + written * price.output
 
 
-def _endpoint(project_id: str, model: str) -> Endpoint:
+def endpoint_of(project_id: str, model: str) -> Endpoint:
     if not (found := find_provider(project_id, model)):
         raise Stop(
             "provider.not_connected",

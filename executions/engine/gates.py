@@ -4,7 +4,7 @@ A refusal closes the model's gate, for longer each time. Then calls pass one by 
 after each new rate limit, and closer after each success, until the gate is gone.
 """
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.utils import timezone
@@ -13,7 +13,7 @@ from agents.llm.types import ModelError
 from console.db import sql
 from console.queue.lines import call_next
 from executions.engine.waits import backoff
-from executions.models import Gate, Step
+from executions.models import Gate
 
 RATE_LIMITED = "provider.rate_limited"
 LONGEST_PAUSE = 30
@@ -54,14 +54,14 @@ def try_to_pass(name: str) -> Gate | None:
     return None
 
 
-def note_refusal(name: str, step: Step, error: ModelError) -> None:
+def note_refusal(name: str, began: datetime, error: ModelError) -> None:
     now = timezone.now()
-    new = Gate(name=name, opens_at=now, closed_at=step.started_at)
+    new = Gate(name=name, opens_at=now, closed_at=began)
     Gate.objects.bulk_create([new], ignore_conflicts=True)
     if (gate := _locked(name)) is None:
         return
     pause, is_limit = min(error.retry_after or 0, LONGEST_STATED_PAUSE), error.code == RATE_LIMITED
-    if step.started_at >= gate.closed_at:
+    if began >= gate.closed_at:
         if not is_limit:
             gate.spacing = _first_pause() / 5
         elif not gate.closings:
@@ -73,8 +73,8 @@ def note_refusal(name: str, step: Step, error: ModelError) -> None:
     _save(gate)
 
 
-def note_success(name: str, step: Step) -> None:
-    if (gate := _locked(name)) is None or step.started_at < gate.closed_at:
+def note_success(name: str, began: datetime) -> None:
+    if (gate := _locked(name)) is None or began < gate.closed_at:
         return
     gate.closings, gate.spacing = 0, gate.spacing * EASING
     gate.opens_at = min(gate.opens_at, timezone.now() + timedelta(seconds=gate.spacing))

@@ -56,7 +56,7 @@ def begin(journal: Journal, toolbox: Toolbox, prompt: str) -> ModelCall | None:
 def record_reply(journal: Journal, call: ModelCall, reply: Reply) -> None:
     step = call.step
     if call.gate:
-        gates.note_success(call.gate.name, step)
+        gates.note_success(call.gate.name, step.started_at)
     journal.execution.waiting_since = None
     _book(journal, step, reply)
     if stop := _unusable(reply):
@@ -111,7 +111,7 @@ def record_error(journal: Journal, call: ModelCall, error: ModelError) -> None:
     is_stray = tries[step.name] == 1 and not (call.gate and call.gate.closings)
     is_meant = error.code == gates.RATE_LIMITED or error.retry_after
     if error.code in OUTAGES and (is_meant or not is_stray):
-        gates.note_refusal(gates.name_of(execution.project_id, step.name), step, error)
+        gates.note_refusal(gates.name_of(execution.project_id, step.name), step.started_at, error)
     following = admission.choose(journal).model
     if not admission.has_quick_tries(journal, following) and not _is_worth_waiting(journal, step):
         raise ending

@@ -2,13 +2,14 @@
 
 import asyncio
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from django.db import DatabaseError
 
 from agents.config.tools import permission_of
 from agents.llm.messages import ToolCall
-from agents.resources.knowledge.converter import Unreadable
+from agents.resources.knowledge.formats import Unreadable
 from console.errors import GreenroomError
 from console.outbound import OutboundError
 from console.validation.schemas import fit, parse_json_reply
@@ -18,6 +19,7 @@ from executions.engine.journal import Journal
 from executions.files.actions import keep
 from executions.files.reading import read_image
 from executions.files.shapes import MAX_ATTACHMENTS
+from executions.lifecycle.warnings import add_warning
 from executions.models import File, Step
 from executions.models.failures import Failure, LeaseLost, Stop, log_bug
 from executions.tools.base import Call, Offer, Tool, capped
@@ -140,6 +142,12 @@ async def run_step(journal: Journal, toolbox: Toolbox, step: Step) -> None:
     def record() -> None:
         if images:
             call.content["attachments"] = keep(journal.execution, images)
+        for code, message in call.warnings:
+            add_warning(journal.execution, code, message)
+        if cost := sum(call.costs, Decimal(0)):
+            step.cost_usd = cost
+            journal.execution.cost_usd = (journal.execution.cost_usd or 0) + cost
+            journal.execution.save(update_fields=["cost_usd"])
         journal.settle(step, result="\n".join([result, *left_out]), **call.content)
 
     await journal.write(record)

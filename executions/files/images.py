@@ -4,7 +4,7 @@ import io
 import re
 from typing import TYPE_CHECKING
 
-from agents.resources.knowledge.converter import Unreadable
+from agents.resources.knowledge.formats import Unreadable
 
 if TYPE_CHECKING:
     from PIL.Image import Image

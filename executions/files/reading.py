@@ -3,7 +3,7 @@
 import unicodedata
 from pathlib import PurePath
 
-from agents.resources.knowledge.converter import Unreadable
+from agents.resources.knowledge.formats import Unreadable
 from agents.resources.knowledge.reading import FORMATS, Format, read_document
 from console import capped
 from console.api.bodies import MAX_UPLOAD, MEGABYTE
@@ -12,11 +12,16 @@ from console.validation.text import storable
 from executions.files import images
 from executions.models import File
 
+OFFICE = "application/vnd.openxmlformats-officedocument"
 MEDIA_TYPES = {
     Format.MARKDOWN: "text/markdown",
     Format.TEXT: "text/plain",
     Format.HTML: "text/html",
     Format.PDF: "application/pdf",
+    Format.WORD: f"{OFFICE}.wordprocessingml.document",
+    Format.EXCEL: f"{OFFICE}.spreadsheetml.sheet",
+    Format.POWERPOINT: f"{OFFICE}.presentationml.presentation",
+    Format.CSV: "text/csv",
 }
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".gif"}
 MAX_NAME_LENGTH = 255

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import count
 from typing import Any, TypeVar
 
@@ -30,6 +31,8 @@ class Call:
     timeout: float
     content: dict[str, Any] = field(default_factory=dict)  # More of the step's, by kind.
     images: list[bytes] = field(default_factory=list)  # They follow the result's text.
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # For the execution, by code.
+    costs: list[Decimal] = field(default_factory=list)  # In dollars, counted in the budget already.
 
 
 @dataclass(frozen=True, kw_only=True)

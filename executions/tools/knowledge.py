@@ -1,15 +1,16 @@
 """`knowledge_search`: passages from all of an agent's knowledge bases, ranked together."""
 
-from django.db.models import QuerySet
-
 from agents.resources.knowledge.models import KnowledgeBase
-from agents.resources.knowledge.search import search
+from agents.resources.knowledge.search import Hit, Search
 from agents.resources.knowledge.shapes import MAX_QUERY_LENGTH
 from console.db.threads import in_thread
 from executions.models.failures import Failure
 from executions.tools.base import Call, Tool, ToolContext, takes
 
 PASSAGES = 8
+BY_WORDS = "It matches words and not meanings: if nothing fits, try synonyms."
+BY_MEANING = "It matches meanings as well as words, so some passages may be beside the point."
+WORDS_ONLY = "This search went by words, and not fully by meaning: if nothing fits, try synonyms."
 NOTHING = "No passage matches. Try other words, in the language of the documents."
 
 
@@ -19,36 +20,42 @@ async def offer(context: ToolContext) -> list[Tool]:
     chosen = KnowledgeBase.objects.filter(
         project=context.execution.project_id, pk__in=config.knowledge_bases
     ).order_by("pk")
-    names = []
-    for base in await in_thread(lambda: list(chosen.all())):
+    bases = await in_thread(lambda: list(chosen.all()))
+    live = [base for base in bases if not base.archived_at]
+    for base in bases:
         if base.archived_at:
             message = f"The knowledge base “{base}” was archived, so it can't be searched."
             context.missing.append(Failure("knowledge_base.archived", message))
-        else:
-            names.append(f"“{base}”")
+    names = ", ".join(f"“{base}”" for base in live)
+    matches = BY_MEANING if all(base.embedding_model for base in live) else BY_WORDS
 
     async def run(call: Call) -> str:
-        return await in_thread(_answer, chosen, call.arguments["query"][:MAX_QUERY_LENGTH])
+        query = call.arguments["query"][:MAX_QUERY_LENGTH]
+        search = await in_thread(lambda: Search(list(chosen.filter(archived_at=None)), query))
+        await search.embed()
+        found = await in_thread(search.finish, PASSAGES)
+        call.costs.append(found.cost)
+        call.warnings.extend(("knowledge_base.words_only", each) for each in found.warnings)
+        answer = _listed(found.hits, {base.id: base.name for base in search.bases})
+        return f"{answer}\n\n[{WORDS_ONLY}]" if found.warnings else answer
 
     tool = Tool(
         name="knowledge_search",
         origin="knowledge",
         description=(
-            f"Search the documents in {', '.join(names)}. Gives the best passages, each with its "
-            "source. It matches words and not meanings: if nothing fits, try synonyms."
+            f"Search the documents in {names}. Gives the best passages, each with its "
+            f"source. {matches}"
         ),
         schema=takes(query="A question or some keywords, in the language of the documents."),
         run=run,
         read_only=True,
     )
-    return [tool] if names else []
+    return [tool] if live else []
 
 
-def _answer(chosen: QuerySet[KnowledgeBase], query: str) -> str:
-    bases = chosen.filter(archived_at=None).in_bulk()
-    passages = [hit.passage for hit in search(list(bases.values()), query, limit=PASSAGES)]
+def _listed(hits: list[Hit], names: dict[str, str]) -> str:
     entries = [
-        f"[{rank}] {passage} (in {bases[passage.base_id]})\n{passage.text}"
-        for rank, passage in enumerate(passages, start=1)
+        f"[{rank}] {hit.passage} (in {names[hit.passage.base_id]})\n{hit.passage.text}"
+        for rank, hit in enumerate(hits, start=1)
     ]
     return "\n\n".join(entries) or NOTHING

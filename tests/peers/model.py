@@ -27,6 +27,7 @@ from functools import cached_property
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
+from executions.demo.server.embeddings import embeddings
 from tests.peers import model_responses, model_vendors, model_wire
 from tests.peers.server import serve
 
@@ -163,6 +164,8 @@ class ScriptedModel:
         self.refusals = []  # Why each was refused that no provider, or not its vendor, takes.
         self._scripts = defaultdict(deque)
         self._responders = {}
+        self.embedded = []  # The texts that got a vector.
+        self.embedding_trouble = lambda texts: None  # Or a reply to send in place of vectors.
 
     def script(self, *steps, model=None):
         """Queue replies (or functions of the request) for one model id, or for any."""
@@ -197,6 +200,8 @@ class ScriptedModel:
         if route == "models" and vendor in ("", *model_vendors.RULES):
             names = sorted({*self._scripts, *self._responders} - {None}) or ["scripted"]
             return JSONResponse({"object": "list", "data": [{"id": name} for name in names]})
+        if route == "embeddings":
+            return self._embed(await http.json())
         if (kind := KINDS.get(route)) is None or vendor not in ("", *model_vendors.RULES):
             return fail(404, "No such route.").response
         content = await http.body()
@@ -215,6 +220,12 @@ class ScriptedModel:
         return step.response or StreamingResponse(
             _stream(step, request), media_type="text/event-stream"
         )
+
+    def _embed(self, body):
+        if trouble := self.embedding_trouble(body["input"]):
+            return trouble.response
+        self.embedded += body["input"]
+        return JSONResponse(embeddings(body["input"], 3072 if body["model"] == "wide" else 256))
 
     def _next_step(self, request):
         for model in (request.model, None):

@@ -34,13 +34,13 @@ def build_provider(
         base_url=endpoint.base_url,
         api_key=NO_KEY,
         max_retries=0,
-        http_client=http_client(endpoint, _credentials(endpoint.api_key)),
+        http_client=http_client(endpoint, credentials(endpoint.api_key)),
     )
     return OpenAIProvider(openai_client=client)
 
 
 def models_request(base_url: str, api_key: str) -> tuple[str, dict[str, str]]:
-    return f"{base_url.rstrip('/')}/models", _credentials(api_key)
+    return f"{base_url.rstrip('/')}/models", credentials(api_key)
 
 
 def own_settings(request: Request) -> dict[str, Any]:
@@ -66,5 +66,5 @@ def enforceable_schema(request: Request) -> dict[str, Any] | None:
     return {"name": "output", "schema": schema, "strict": False}
 
 
-def _credentials(api_key: str) -> dict[str, str]:
+def credentials(api_key: str) -> dict[str, str]:
     return {"authorization": f"Bearer {api_key}"} if api_key else {}

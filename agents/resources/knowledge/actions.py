@@ -5,8 +5,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.resources.actions import assign, lock_for_edit, save
-from agents.resources.knowledge import index
+from agents.resources.knowledge import embedding, index
 from agents.resources.knowledge.chunking import PAGE_BREAK
+from agents.resources.knowledge.converter import PAGED
 from agents.resources.knowledge.limits import MAX_PASSAGES
 from agents.resources.knowledge.models import Document, KnowledgeBase, Passage
 from agents.resources.knowledge.queries import get_document
@@ -21,14 +22,21 @@ from console.validation.text import fold
 
 @transaction.atomic
 def create(*, actor: Actor, write: KnowledgeBaseCreateRequest) -> KnowledgeBase:
-    base = KnowledgeBase(project=actor.project)
-    return save(actor, base, assign(base, write, "name"))
+    return _save(actor, KnowledgeBase(project=actor.project), write)
 
 
 @transaction.atomic
 def update(*, actor: Actor, id: str, write: KnowledgeBaseUpdateRequest) -> KnowledgeBase:
-    base = lock_for_edit(KnowledgeBase, actor, id)
-    return save(actor, base, assign(base, write, "name"))
+    return _save(actor, lock_for_edit(KnowledgeBase, actor, id), write)
+
+
+def _save(actor: Actor, base: KnowledgeBase, write: KnowledgeBaseUpdateRequest) -> KnowledgeBase:
+    changed, model = assign(base, write, "name"), write.embedding_model or ""
+    if "embedding_model" in write.model_fields_set and model != base.embedding_model:
+        base.embedding_model = model
+        embedding.start_over(base)
+        changed.append("embeddingModel")
+    return save(actor, base, changed)
 
 
 def put_documents(
@@ -41,20 +49,33 @@ def put_documents(
     passages = index.passages_of(sources)  # Slow, so before the lock.
     with transaction.atomic():
         base = lock_for_edit(KnowledgeBase, actor, id)
-        _require_room(base, sources, sum(map(len, passages)))
-        documents, changed = [], []
-        for source, its_passages in zip(sources, passages, strict=True):
-            document = base.documents.filter(name=source.name).first() or Document(base=base)
-            if (document.format, document.text) != (source.format, source.text):
-                document.replaced = not document._state.adding
-                if document.replaced and not replace:
-                    message = f"Another document is called “{source.name}”."
-                    raise Conflict("document.name_taken", message, field="name")
-                _write(actor, document, source, its_passages)
-                changed.append(source.name)
-            documents.append(document)
-        if changed:
-            _finish(actor, base, "knowledge_base.documents_updated", changed)
+        return store(actor, base, sources, passages, replace=replace)
+
+
+def store(
+    actor: Actor,
+    base: KnowledgeBase,
+    sources: Sequence[Source],
+    passages: Sequence[list[Passage]],
+    *,
+    replace: bool,
+) -> list[Document]:
+    """Into a locked knowledge base."""
+    _require_room(base, sources, sum(map(len, passages)))
+    documents, changed = [], []
+    for source, its_passages in zip(sources, passages, strict=True):
+        document = base.documents.filter(name=source.name).first() or Document(base=base)
+        if (document.format, document.text) != (source.format, source.text):
+            document.replaced = not document._state.adding
+            if document.replaced and not replace:
+                message = f"Another document is called “{source.name}”."
+                raise Conflict("document.name_taken", message, field="name")
+            _write(actor, document, source, its_passages)
+            changed.append(source.name)
+        documents.append(document)
+    if changed:
+        embedding.go_on(base)
+        _finish(actor, base, "knowledge_base.documents_updated", changed)
     return documents
 
 
@@ -82,9 +103,10 @@ def _require_room(base: KnowledgeBase, sources: Sequence[Source], added: int) ->
 def _write(actor: Actor, document: Document, source: Source, passages: list[Passage]) -> None:
     if not document._state.adding:
         index.remove(document)
-    pages = source.text.split(PAGE_BREAK) if source.format == Document.Format.PDF else []
+    pages = source.text.split(PAGE_BREAK) if source.format in PAGED else []
     document.name, document.folded_name = source.name, fold(source.name)
     document.format, document.text = source.format, source.text
+    document.warnings = list(source.warnings)
     document.page_count = len(pages) or None
     document.pages_without_text = sum(not page.strip() for page in pages)
     document.passage_count = len(passages)

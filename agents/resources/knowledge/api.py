@@ -101,6 +101,7 @@ def search_knowledge_base(
     request: ApiRequest, id: str, query: Query[SearchQuery]
 ) -> SearchResponse:
     """The best passages first, as `knowledge_search` finds them."""
+    found = search([_base(request, id)], query.query, limit=query.limit)
     return SearchResponse(
         data=[
             PassageResponse(
@@ -111,8 +112,9 @@ def search_knowledge_base(
                 text=hit.passage.text,
                 score=round(hit.score, 4),
             )
-            for hit in search([_base(request, id)], query.query, limit=query.limit)
-        ]
+            for hit in found.hits
+        ],
+        warnings=found.warnings,
     )
 
 

@@ -8,7 +8,7 @@ from django.db.models import Count, Sum
 
 from agents.resources.knowledge.converter import passages_in
 from agents.resources.knowledge.limits import CONVERSION_SECONDS, MAX_UPLOAD_PASSAGES
-from agents.resources.knowledge.models import Document, KnowledgeBase, Passage, Term
+from agents.resources.knowledge.models import Document, Embedding, KnowledgeBase, Passage, Term
 from agents.resources.knowledge.reading import Source, refusal
 from console import capped
 from console.errors import Invalid
@@ -38,7 +38,7 @@ def passages_of(sources: Sequence[Source]) -> list[list[Passage]]:
 
 
 def _cut(source: Source, most: int) -> list[dict[str, Any]]:
-    arguments = source.name, source.text, source.format == Document.Format.PDF, most
+    arguments = source.name, source.text, source.format.value, most
     if len(source.text) <= LIGHT_LENGTH:
         return passages_in(*arguments)
     try:
@@ -66,6 +66,7 @@ def recount(base: KnowledgeBase) -> None:
         passages=Sum("passage_count", default=0),
         words=Sum("word_count", default=0),
     ).values()
+    base.embedded_count = Embedding.objects.filter(base=base).count()
 
 
 def _count_terms(document: Document, sign: int) -> None:

@@ -8,11 +8,12 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
-from agents.resources.knowledge import actions
-from agents.resources.knowledge.models import KnowledgeBase, Passage
+from agents.resources.knowledge import actions, uploads
+from agents.resources.knowledge.models import KnowledgeBase, Passage, Upload
 from agents.resources.knowledge.queries import DocumentQuery, get_document, list_documents
-from agents.resources.knowledge.reading import FORMATS, read_files, read_text
-from agents.resources.knowledge.search import ASKING_WORDS, search
+from agents.resources.knowledge.ranking import ASKING_WORDS
+from agents.resources.knowledge.reading import FORMATS, read_text
+from agents.resources.knowledge.search import Found, search
 from agents.resources.knowledge.shapes import (
     DocumentRequest,
     KnowledgeBaseCreateRequest,
@@ -20,6 +21,7 @@ from agents.resources.knowledge.shapes import (
 )
 from agents.resources.knowledge.words import terms_of, words_in
 from agents.resources.pages.screens import common_urls, edit_page, edited, form_page, render_detail
+from agents.resources.providers.queries import model_suggestions
 from agents.resources.queries import get_resource
 from console.access.actor import Actor
 from console.access.guards import project_page
@@ -30,11 +32,19 @@ from console.pages.rendering import is_htmx, render_page
 from console.validation.shapes import parse
 
 PASSAGES_SHOWN = 50
+UPLOADS_SHOWN = 100
 SHORTEST_MARKED = 4
 
 
 class KnowledgeBaseForm(forms.Form):
-    name = forms.CharField(help_text="Documents come next.")
+    name = forms.CharField()
+    embedding_model = forms.CharField(
+        required=False,
+        empty_value=None,
+        widget=forms.TextInput({"list": "embedding-models", "placeholder": "provider/model"}),
+        help_text="With one, such as openai/text-embedding-3-small, “money back” finds “refund”. "
+        "Every passage and question is sent to it, and billed. Changing it embeds them all again.",
+    )
 
 
 class TextForm(forms.Form):
@@ -48,20 +58,29 @@ class TextForm(forms.Form):
 @project_page(Permission.EDIT)
 def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
     base = edited(KnowledgeBase, actor, id)
-    form = KnowledgeBaseForm(posted(request), initial={"name": base.name})
-    return edit_page(request, actor, base, form, KnowledgeBaseCreateRequest, actions)
+    initial = {"name": base.name, "embedding_model": base.embedding_model or None}
+    return edit_page(
+        request,
+        actor,
+        base,
+        KnowledgeBaseForm(posted(request), initial=initial),
+        KnowledgeBaseCreateRequest,
+        actions,
+        template="resources/knowledge/form.html",
+        models=model_suggestions(actor.project, embedding=True),
+    )
 
 
 @project_page(Permission.READ_RESOURCES)
 def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     base = get_resource(KnowledgeBase, actor.project, id)
     query = DocumentQuery.from_page(request.GET)
-    hits = []
+    found = Found()
     if question := request.GET.get("query", "").strip():
         asked = parse(SearchQuery, {"query": question})
-        for hit in search([base], asked.query, limit=asked.limit):
-            passage = hit.passage
-            hits.append((passage, _url_of(base, passage), _marked(passage.text, question)))
+        found = search([base], asked.query, limit=asked.limit)
+    passages = [hit.passage for hit in found.hits]
+    hits = [(each, _url_of(base, each), _marked(each.text, question)) for each in passages]
     return render_detail(
         request,
         actor,
@@ -70,6 +89,9 @@ def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         query=query,
         question=question,
         hits=hits,
+        warnings=found.warnings,
+        uploads=base.uploads.defer("content").order_by("id")[:UPLOADS_SHOWN],
+        unread_count=base.uploads.exclude(state__in=Upload.ENDED).count(),
         extensions=",".join(FORMATS),
         max_megabytes=MAX_UPLOAD // MEGABYTE,
     )
@@ -100,12 +122,22 @@ def _marked(text: str, question: str) -> list[tuple[str, bool]]:
 def upload(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     """The page's script sends one file a request, so that each has a state of its own."""
     base = edited(KnowledgeBase, actor, id)
-    sources = read_files(request.FILES.getlist("files"))
-    replace = "replace" in request.POST
-    documents = actions.put_documents(actor=actor, id=id, sources=sources, replace=replace)
+    uploads.accept(actor=actor, id=id, files=request.FILES.getlist("files"))
+    return _changed(request, base)
+
+
+@require_POST
+@project_page(Permission.EDIT)
+def resolve_upload(request: HttpRequest, actor: Actor, id: str, upload_id: str) -> HttpResponse:
+    base = edited(KnowledgeBase, actor, id)
+    uploads.resolve(actor=actor, id=id, upload_id=upload_id, replace="replace" in request.POST)
+    return _changed(request, base)
+
+
+def _changed(request: HttpRequest, base: KnowledgeBase) -> HttpResponse:
+    """The page stays, since it may be sending more files."""
     if is_htmx(request):
-        template = "resources/knowledge/detail.html#uploaded"
-        return render_page(request, template, {"document": documents[0]})
+        return HttpResponse(status=204, headers={"HX-Trigger": "documents-changed"})
     return redirect(base)
 
 
@@ -149,6 +181,7 @@ def delete_document(request: HttpRequest, actor: Actor, id: str, document_id: st
 app_name = "knowledge"
 urlpatterns = [
     path("<str:id>/upload", upload, name="upload"),
+    path("<str:id>/uploads/<str:upload_id>", resolve_upload, name="resolve_upload"),
     path("<str:id>/documents/new", add_text, name="add_text"),
     path("<str:id>/documents/<str:document_id>", document, name="document"),
     path("<str:id>/documents/<str:document_id>/delete", delete_document, name="delete_document"),

@@ -1,70 +1,23 @@
-"""Ranking passages for a question, by BM25. No word of the question is required.
+"""Finding passages: by words, joined with meaning where a knowledge base has an embedding model."""
 
-Scoring every passage that has a common word would be slow, and such a word decides little. So
-rare words choose the candidates, common ones do so only together, and all of them score.
-"""
-
-import math
+import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
 from heapq import nlargest
-from itertools import accumulate, chain, combinations
 
-from django.db import connection, transaction
-from django.db.models import Sum
+from agents.llm.embeddings import Vector
+from agents.llm.types import ModelError
+from agents.resources.knowledge import embedding, vectors
+from agents.resources.knowledge.models import Embedding, KnowledgeBase, Passage
+from agents.resources.knowledge.ranking import by_words
 
-from agents.resources.knowledge.models import KnowledgeBase, Passage, Term
-from agents.resources.knowledge.words import respelled, terms_of, words_in
-
-MAX_WORDS = 64
-MAX_TERMS = 48
-RARE_CANDIDATES = 2000
-COMMON_CANDIDATES = 500
-COMMON_WORDS = 5
-
-# Rare in documents and so weighty, yet they say nothing of what is asked for.
-ASKING_WORDS = frozenset(
-    words_in(
-        """
-        what which who when where why how do does did can could should would i my me
-        qual quais quem quando onde como quanto quanta quantos quantas posso devo eu meu minha
-        cuál cuáles quién cuándo dónde cuánto cuánta cuántos cuántas puedo debo mi
-        quel quelle quels quelles quoi quand où comment combien pourquoi puis je mon ma mes
-        was welche welcher welches wer wann wo wie warum kann muss ich mein meine
-        quale quali chi dove quanti perché cosa mio mia wat welke wanneer waar hoe ik mijn
-        jak jaki jaka jakie kto kiedy gdzie ile czy mogę
-        """
-    )
-)
-ASKING_WEIGHT = 0.2
-
-# Left to itself, the planner answers a LIMIT by reading passages until it has enough.
-USE_THE_INDEX = "SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off"
-RANK = """
-    WITH candidate AS (
-        SELECT DISTINCT ON (id) found.*
-        FROM unnest(%(queries)s::tsquery[], %(caps)s::int[]) AS wanted (query, cap), LATERAL (
-            SELECT id, word_count,
-                ts_filter(setweight(terms, 'A', %(terms)s::text[]), '{a}') AS hits
-            FROM knowledge_passage
-            WHERE terms @@ wanted.query AND base_id = ANY(%(bases)s)
-            LIMIT wanted.cap
-        ) found
-    ),
-    hit AS MATERIALIZED (
-        SELECT id, word_count, lexeme, cardinality(positions) AS times FROM candidate, unnest(hits)
-    )
-    SELECT id, sum(
-        weight * 2.2 * times
-        / (times + 1.2::float * (0.25 + 0.75::float * word_count / %(mean_length)s::float))
-    ) AS score
-    FROM hit
-    JOIN unnest(%(terms)s::text[], %(weights)s::float[]) AS asked (lexeme, weight) USING (lexeme)
-    GROUP BY id
-    ORDER BY score DESC, id
-    LIMIT %(limit)s
-"""
+CALL_SECONDS = 10
+JOINED = 100  # Of each ranking
+DAMPING = 3  # With the usual 60, a middling place in both beats the first place in one.
+RUNNER_UP = 10
+LEAST_WEIGHT, MOST_WEIGHT = 0.3, 1.01  # Against meaning's 1, so that an exact code comes first.
 
 
 @dataclass(frozen=True)
@@ -73,78 +26,96 @@ class Hit:
     score: float
 
 
-@transaction.atomic
-def search(bases: Sequence[KnowledgeBase], question: str, *, limit: int) -> list[Hit]:
-    typed = list(dict.fromkeys(words_in(question)))[:MAX_WORDS]
-    spellings = [*typed, *map(respelled, typed)]
-    counts = _passage_counts(bases, {term for word in spellings for term in terms_of(word)})
-    words = [word if counts.keys() & terms_of(word) else respelled(word) for word in typed]
-    total = sum(base.passage_count for base in bases)
-    if not (total and (weights := _weights(words, counts, total))):
-        return []
-    telling = [word for word in words if word not in ASKING_WORDS]
-    caps = _candidate_queries(telling, counts, total) or _candidate_queries(words, counts, total)
-    with connection.cursor() as cursor, transaction.atomic():
-        cursor.execute(USE_THE_INDEX)
-        cursor.execute(
-            RANK,
-            {
-                "bases": [base.id for base in bases],
-                "queries": list(caps),
-                "caps": list(caps.values()),
-                "terms": list(weights),
-                "weights": list(weights.values()),
-                "mean_length": max(sum(base.word_count for base in bases) / total, 1),
-                "limit": limit,
-            },
-        )
-        scores = dict(cursor.fetchall())
-        transaction.set_rollback(True)  # Undoes the settings, also inside a caller's transaction.
-    passages = Passage.objects.select_related("document").defer("terms", "document__text")
-    found = passages.in_bulk(scores)
-    return [Hit(found[id], score) for id, score in scores.items() if id in found]
+@dataclass
+class Found:
+    hits: list[Hit] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # They quote no content.
+    cost: Decimal = Decimal(0)
 
 
-def _passage_counts(bases: Sequence[KnowledgeBase], terms: set[str]) -> dict[str, int]:
-    known = Term.objects.filter(base__in=bases, text__in=terms)
-    return dict(known.values_list("text").annotate(Sum("passage_count")).order_by("text"))
+def search(bases: Sequence[KnowledgeBase], question: str, *, limit: int) -> Found:
+    """For a request's thread."""
+    asking = Search(bases, question)
+    if asking.calls:
+        asyncio.run(asking.embed())
+    return asking.finish(limit)
 
 
-def _weights(words: list[str], counts: dict[str, int], total: int) -> dict[str, float]:
-    """A word's weight is shared among its terms. Of a long question, the weightiest are kept."""
-    weights = defaultdict[str, float](float)
-    for word in words:
-        share = (ASKING_WEIGHT if word in ASKING_WORDS else 1) / len(terms_of(word))
-        for term in filter(counts.__contains__, terms_of(word)):
-            rarity = math.log((total + 1) / (min(counts[term], total) + 0.5))
-            weights[term] = max(weights[term], share * rarity)
-    return {term: weights[term] for term in nlargest(MAX_TERMS, weights, key=weights.__getitem__)}
+class Search:
+    """In three steps, so that a worker holds no connection while a provider answers."""
+
+    def __init__(self, bases: Sequence[KnowledgeBase], question: str) -> None:
+        self.bases, self.question, self.found = bases, question, Found()
+        by_model = defaultdict[str, list[KnowledgeBase]](list)
+        for base in bases:
+            if base.unembedded_count:
+                self.found.warnings.append(_unfinished(base))
+            if base.searches_by_meaning and base.embedded_count and question.strip():
+                by_model[base.embedding_model].append(base)
+        self.calls: list[tuple[embedding.EmbeddingCall, list[KnowledgeBase]]] = []
+        for group in by_model.values():
+            try:
+                self.calls.append((embedding.begin_call(group[0]), group))
+            except ModelError as error:
+                self._do_without(group, error)
+
+    async def embed(self) -> None:
+        sendings = [call.send([self.question], seconds=CALL_SECONDS) for call, _ in self.calls]
+        await asyncio.gather(*sendings)
+
+    def finish(self, limit: int) -> Found:
+        scores = by_words(self.bases, self.question, JOINED if self.calls else limit)
+        if asked := list(self._vectors()):
+            scores = _joined(scores, asked)
+        best = nlargest(limit, scores, key=scores.__getitem__)
+        passages = Passage.objects.select_related("document").defer("terms", "document__text")
+        kept = passages.in_bulk(best)
+        self.found.hits = [Hit(kept[id], scores[id]) for id in best if id in kept]
+        return self.found
+
+    def _vectors(self) -> Iterator[tuple[Vector, list[KnowledgeBase]]]:
+        """The question's, from each model that answered, with whose vectors are like it."""
+        for call, group in self.calls:
+            try:
+                [vector], cost = call.settle()
+            except ModelError as error:
+                self._do_without(group, error)
+                continue
+            self.found.cost += cost or 0
+            for base in group:
+                if base.dimensions != len(vector):
+                    self._do_without([base], embedding.another_model(base, len(vector)))
+            if fitting := [base for base in group if base.dimensions == len(vector)]:
+                yield vector, fitting
+
+    def _do_without(self, bases: list[KnowledgeBase], error: ModelError) -> None:
+        self.found.warnings += [f"“{base}” was searched by words alone. {error}" for base in bases]
 
 
-def _candidate_queries(words: list[str], counts: dict[str, int], total: int) -> dict[str, int]:
-    """The tsqueries that find the candidates, each with how many it may bring."""
-    known = [[term for term in terms_of(word) if term in counts] for word in words]
-    by_rarity = sorted(dict.fromkeys(chain(*known)), key=counts.__getitem__)
-    sums = accumulate(counts[term] for term in by_rarity)
-    rare = [term for term, sum in zip(by_rarity, sums, strict=True) if sum <= RARE_CANDIDATES]
-    caps = {_any_of([term] for term in rare): RARE_CANDIDATES} if rare else {}
-    # A word's terms come together, so its rarest stands for it.
-    standing = {min(terms, key=counts.__getitem__) for terms in known if terms} - set(rare)
-    if common := [term for term in by_rarity if term in standing][:COMMON_WORDS]:
-        caps[_any_of([common[:1]])] = COMMON_CANDIDATES // 5  # In case they never come together.
-        caps[_any_of(_groups(common, counts, total))] = 2 * COMMON_CANDIDATES
-    return caps
+def _joined(
+    by_word: dict[int, float], asked: list[tuple[Vector, list[KnowledgeBase]]]
+) -> dict[int, float]:
+    """Reciprocal rank fusion, which needs no scale that all models share."""
+    points = defaultdict[int, float](float)
+    for vector, bases in asked:
+        for place, id in enumerate(vectors.nearest(bases, vector, JOINED), start=1):
+            points[id] += 1 / (DAMPING + place)
+    compared = Embedding.objects.filter(base__in=[base for _, bases in asked for base in bases])
+    embedded = set(compared.filter(pk__in=by_word).values_list("pk", flat=True))
+    weight = _weight_of_words(list(by_word.values()))
+    for place, id in enumerate(by_word, start=1):
+        # Without a vector it can't be in both rankings, so its words count twice.
+        points[id] += weight * (1 if id in embedded else 2) / (DAMPING + place)
+    return points
 
 
-def _groups(terms: list[str], counts: dict[str, int], total: int) -> list[tuple[str, ...]]:
-    """Any two of the terms, or any three, or more: the fewest that few passages would have."""
-    for size in range(1, len(terms)):
-        groups = list(combinations(terms, size))
-        share = sum(math.prod(counts[term] / total for term in group) for group in groups)
-        if share * total <= COMMON_CANDIDATES:
-            return groups
-    return [tuple(terms)]
+def _weight_of_words(scores: list[float]) -> float:
+    """Words count for more when their best passage stands out from the rest."""
+    lead = 1 - scores[RUNNER_UP] / scores[0] if len(scores) > RUNNER_UP else 1
+    return min(LEAST_WEIGHT + lead, MOST_WEIGHT)
 
 
-def _any_of(groups: Iterable[Sequence[str]]) -> str:
-    return " | ".join(" & ".join(f"'{term}'" for term in group) for group in groups)
+def _unfinished(base: KnowledgeBase) -> str:
+    if base.searches_by_meaning:
+        return f"The newest passages of “{base}” are found by words alone, until they are embedded."
+    return f"“{base}” was searched by words alone: it is still being embedded."

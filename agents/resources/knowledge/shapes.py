@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from agents.config.parts import ModelId
 from agents.config.shapes import ReadOnly
 from agents.resources.knowledge.limits import MAX_CHARACTERS
 from agents.resources.shapes import ResourceRequest, ResourceResponse
@@ -10,10 +11,19 @@ from console.validation.shapes import Name, Output, Shape, not_blank
 
 MAX_QUERY_LENGTH = 2000
 
+NullIfEmpty = Annotated[str | None, AfterValidator(lambda text: text or None)]
+
 
 class KnowledgeBaseUpdateRequest(ResourceRequest):
+    embedding_model: ModelId | None = Field(
+        default=None, description="With one, search joins meaning and words. `null` removes it."
+    )
+
     document_count: ReadOnly = None
     passage_count: ReadOnly = None
+    embedded_count: ReadOnly = None
+    embedding_problem: ReadOnly = None
+    embedding_cost_usd: ReadOnly = None
 
 
 class KnowledgeBaseCreateRequest(KnowledgeBaseUpdateRequest):
@@ -23,6 +33,10 @@ class KnowledgeBaseCreateRequest(KnowledgeBaseUpdateRequest):
 class KnowledgeBaseResponse(ResourceResponse):
     document_count: int
     passage_count: int
+    embedding_model: NullIfEmpty
+    embedded_count: int = Field(description="How many passages the model has been through.")
+    embedding_problem: NullIfEmpty = Field(description="Why embedding is held up, if it is.")
+    embedding_cost_usd: float = Field(description="Of embedding its passages, by every model.")
 
 
 class DocumentRequest(Shape):
@@ -37,17 +51,18 @@ class DocumentRequest(Shape):
 class DocumentResponse(Output):
     id: str
     name: str
-    format: Literal["text", "markdown", "html", "pdf"]
+    format: Literal["text", "markdown", "html", "pdf", "word", "excel", "powerpoint", "csv"]
     page_count: int | None
     pages_without_text: int = Field(description="Blank or scanned pages, which no search finds.")
     passage_count: int
+    warnings: list[str] = Field(description="What was left out or assumed in reading it.")
     created_at: datetime
     updated_at: datetime
     updated_by: str
 
 
 class DocumentTextResponse(DocumentResponse):
-    text: str = Field(description="As it was read. Form feeds divide the pages of a PDF.")
+    text: str = Field(description="As it was read. Form feeds divide pages and slides.")
 
 
 class DocumentAddedResponse(DocumentResponse):
@@ -74,3 +89,4 @@ class PassageResponse(Output):
 
 class SearchResponse(Output):
     data: list[PassageResponse]
+    warnings: list[str] = Field(description="Why it went by words alone, though it has a model.")

@@ -1,9 +1,12 @@
 """From `provider/model` to whoever serves it."""
 
+import re
+
 from agents.resources.providers.models import Provider, ProviderModel
 from console.access.models import Project
 from console.db import sql
 
+FOR_EMBEDDING = re.compile(r"embed|minilm|mpnet|voyage|\b(bge|e5|gte)-", re.IGNORECASE)
 SERVING = (
     "WHERE project_id = $1 AND archived_at IS NULL AND (name = $2 OR gateway) ORDER BY gateway"
 )
@@ -41,13 +44,15 @@ def tool_limit(project: Project, model: str) -> int | None:
     return vendor.max_tools if found and (vendor := found[0].vendor) else None
 
 
-def model_suggestions(project: Project) -> list[str]:
-    """Every listed model, as an agent would name it."""
+def model_suggestions(project: Project, *, embedding: bool = False) -> list[str]:
+    """The listed models for chat, or else those for embedding, as `provider/model`."""
     providers = list(Provider.live(project))
     claimed = {provider.name for provider in providers}
     suggestions = []
     for provider in providers:
         for listed in provider.listed_models:
+            if bool(FOR_EMBEDDING.search(listed.id)) != embedding:
+                continue
             prefix, slash, _ = listed.id.partition("/")
             stands_in = provider.gateway and slash and prefix not in claimed
             suggestions.append(listed.id if stands_in else f"{provider.name}/{listed.id}")

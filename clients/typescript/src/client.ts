@@ -216,6 +216,27 @@ export class Greenroom extends Transport {
       this.request("GET /files/{fileId}/content", { path: { fileId } }),
   };
 
+  readonly knowledgeBases = {
+    create: (body: Api.KnowledgeBaseCreateRequest) =>
+      this.request("POST /knowledge-bases", { body }),
+    get: (id: string) => this.request("GET /knowledge-bases/{id}", { path: { id } }),
+    /** Another `embeddingModel` embeds every passage again. */
+    update: (id: string, body: Api.KnowledgeBaseUpdateRequest) =>
+      this.request("PATCH /knowledge-bases/{id}", { path: { id }, body }),
+    /** All of the files or none. It resolves once they can be found by their words. */
+    upload: async (id: string, ...files: File[]) => {
+      const body = new FormData();
+      for (const file of files) body.append("files", file);
+      const added = await this.request("POST /knowledge-bases/{id}/documents", {
+        path: { id },
+        body,
+      });
+      return added as Api.UploadResponse;
+    },
+    search: (id: string, query: Query<"GET /knowledge-bases/{id}/search">) =>
+      this.request("GET /knowledge-bases/{id}/search", { path: { id }, query }),
+  };
+
   readonly profiles = {
     /** Makes a version only if the definition differs from the latest. */
     put: (key: string, body: Api.ProfileRequest) =>

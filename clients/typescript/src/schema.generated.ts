@@ -771,11 +771,13 @@ export type DelegationBudget = { maxDelegations?: number };
 export type DocumentAddedResponse = {
   id: string;
   name: string;
-  format: "text" | "markdown" | "html" | "pdf";
+  format: "text" | "markdown" | "html" | "pdf" | "word" | "excel" | "powerpoint" | "csv";
   pageCount: number | null;
   /** Blank or scanned pages, which no search finds. */
   pagesWithoutText: number;
   passageCount: number;
+  /** What was left out or assumed in reading it. */
+  warnings: string[];
   createdAt: string;
   updatedAt: string;
   updatedBy: string;
@@ -786,11 +788,13 @@ export type DocumentList = { data: DocumentResponse[]; nextCursor: string | null
 export type DocumentResponse = {
   id: string;
   name: string;
-  format: "text" | "markdown" | "html" | "pdf";
+  format: "text" | "markdown" | "html" | "pdf" | "word" | "excel" | "powerpoint" | "csv";
   pageCount: number | null;
   /** Blank or scanned pages, which no search finds. */
   pagesWithoutText: number;
   passageCount: number;
+  /** What was left out or assumed in reading it. */
+  warnings: string[];
   createdAt: string;
   updatedAt: string;
   updatedBy: string;
@@ -798,15 +802,17 @@ export type DocumentResponse = {
 export type DocumentTextResponse = {
   id: string;
   name: string;
-  format: "text" | "markdown" | "html" | "pdf";
+  format: "text" | "markdown" | "html" | "pdf" | "word" | "excel" | "powerpoint" | "csv";
   pageCount: number | null;
   /** Blank or scanned pages, which no search finds. */
   pagesWithoutText: number;
   passageCount: number;
+  /** What was left out or assumed in reading it. */
+  warnings: string[];
   createdAt: string;
   updatedAt: string;
   updatedBy: string;
-  /** As it was read. Form feeds divide the pages of a PDF. */
+  /** As it was read. Form feeds divide pages and slides. */
   text: string;
 };
 export type DraftCreateRequest = {
@@ -1194,13 +1200,36 @@ export type KnowledgeBaseCreateRequest = {
   updatedAt?: unknown;
   /** Ignored, so that a response can be sent back. */
   archivedAt?: unknown;
+  /** With one, search joins meaning and words. `null` removes it. */
+  embeddingModel?: string | null;
   /** Ignored, so that a response can be sent back. */
   documentCount?: unknown;
   /** Ignored, so that a response can be sent back. */
   passageCount?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  embeddedCount?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  embeddingProblem?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  embeddingCostUsd?: unknown;
 };
 export type KnowledgeBaseList = { data: KnowledgeBaseResponse[]; nextCursor: string | null };
-export type KnowledgeBaseResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; documentCount: number; passageCount: number };
+export type KnowledgeBaseResponse = {
+  id: string;
+  name: string;
+  createdAt: string;
+  updatedAt: string;
+  archivedAt: string | null;
+  documentCount: number;
+  passageCount: number;
+  embeddingModel: string | null;
+  /** How many passages the model has been through. */
+  embeddedCount: number;
+  /** Why embedding is held up, if it is. */
+  embeddingProblem: string | null;
+  /** Of embedding its passages, by every model. */
+  embeddingCostUsd: number;
+};
 export type KnowledgeBaseUpdateRequest = {
   name?: string;
   /** Ignored, so that a response can be sent back. */
@@ -1211,10 +1240,18 @@ export type KnowledgeBaseUpdateRequest = {
   updatedAt?: unknown;
   /** Ignored, so that a response can be sent back. */
   archivedAt?: unknown;
+  /** With one, search joins meaning and words. `null` removes it. */
+  embeddingModel?: string | null;
   /** Ignored, so that a response can be sent back. */
   documentCount?: unknown;
   /** Ignored, so that a response can be sent back. */
   passageCount?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  embeddedCount?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  embeddingProblem?: unknown;
+  /** Ignored, so that a response can be sent back. */
+  embeddingCostUsd?: unknown;
 };
 export type LabelAsOfResponse = {
   agentId: string;
@@ -1679,7 +1716,11 @@ export type SavedAgentExecutionRequest = {
   profileKey?: never;
   idempotencyKey?: never;
 };
-export type SearchResponse = { data: PassageResponse[] };
+export type SearchResponse = {
+  data: PassageResponse[];
+  /** Why it went by words alone, though it has a model. */
+  warnings: string[];
+};
 export type ServerlessToolCreateRequest = {
   name: string;
   /** Ignored, so that a response can be sent back. */

@@ -1,9 +1,11 @@
 """The project's provider and other resources, and those that equip the Order helper."""
 
+from django.core.files.base import ContentFile
+
 from agents.resources.environments import actions as environments
 from agents.resources.environments.shapes import EnvironmentCreateRequest
 from agents.resources.knowledge import actions as knowledge
-from agents.resources.knowledge.reading import source_of
+from agents.resources.knowledge.reading import read_files, source_of
 from agents.resources.knowledge.shapes import KnowledgeBaseCreateRequest
 from agents.resources.memory import actions as memory
 from agents.resources.memory.shapes import MemoryFileRequest, MemoryStoreCreateRequest
@@ -29,6 +31,7 @@ from executions.demo.sample import PROVIDER, Sample, edit, new_shop_key
 MODELS = [
     {"id": "large", "tools": True, "inputPrice": 5, "outputPrice": 20},
     {"id": "small", "tools": True, "inputPrice": 1, "outputPrice": 4},
+    {"id": "embedder", "tools": False, "inputPrice": 0.1},
 ]
 ENVIRONMENT = {
     "name": "Shop front",
@@ -136,6 +139,7 @@ def revise_skill(sample: Sample) -> None:
 def _knowledge_base(sample: Sample) -> str:
     base = knowledge.create(actor=sample.lead, write=KnowledgeBaseCreateRequest(name="Handbook"))
     sources = [source_of(name, text) for name, text in handbook.DOCUMENTS.items()]
+    sources += read_files([ContentFile(handbook.SPARE_PARTS.encode(), "Spare parts.csv")])
     knowledge.put_documents(actor=sample.lead, id=base.id, sources=sources)
     return base.id
 

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from executions.demo.server import model, receiver, shop
+from executions.demo.server import embeddings, model, receiver, shop
 
 
 async def ready(request: Request) -> Response:
@@ -18,6 +18,7 @@ def create_app() -> Starlette:
         Route("/readyz", ready),
         Route("/v1/models", model.list_models),
         Route("/v1/chat/completions", model.complete, methods=["POST"]),
+        Route("/v1/embeddings", embeddings.embed, methods=["POST"]),
         Route("/callbacks/{route}", receiver.receive, methods=["POST"]),
         Route("/stock", shop.check_stock, methods=["POST"]),
         Route("/courier/parcels/{order}", shop.parcel, methods=["GET", "PATCH"]),

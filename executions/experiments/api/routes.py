@@ -149,7 +149,7 @@ def take_experiment_case(
 def import_experiment_cases(
     request: ApiRequest, experiment_id: str, file: File[UploadedFile]
 ) -> ExperimentImportResponse:
-    """Adds every case of a CSV or JSON Lines file, or none."""
+    """Adds every case of a CSV, Excel or JSON Lines file, or none."""
     return imported(request, queries.get_experiment(request.auth, experiment_id), file)
 
 

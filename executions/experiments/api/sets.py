@@ -107,7 +107,7 @@ def take_test_set_case(
 def import_test_set_cases(
     request: ApiRequest, id: str, file: File[UploadedFile]
 ) -> ExperimentImportResponse:
-    """Adds every case of a CSV or JSON Lines file, or none."""
+    """Adds every case of a CSV, Excel or JSON Lines file, or none."""
     return imported(request, get_test_set(request.auth, id), file)
 
 

@@ -275,6 +275,6 @@ class TakeCaseForm(forms.Form):
 
 class ImportForm(forms.Form):
     file = forms.FileField(
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.jsonl,.ndjson,.json"}),
-        help_text=f"CSV or JSON Lines, up to {MAX_MEGABYTES} MB.",
+        widget=forms.FileInput({"accept": ".csv,.tsv,.xlsx,.xls,.txt,.jsonl,.ndjson,.json"}),
+        help_text=f"CSV, Excel or JSON Lines, up to {MAX_MEGABYTES} MB.",
     )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from console.errors import Unprocessable
 from executions.experiments.case_files.reading import read_cases
 from tests.executions.experiments.trials import Trial, check
+from tests.office import workbook
 
 CLEAN = 'name,input,contains\nCafé,"Open, today?",007\n,"Two\nlines",\n'
 CASES = [
@@ -45,6 +46,20 @@ def cases_in(data):
 )
 def test_a_file_as_people_save_it_gives_the_same_cases(data):
     assert cases_in(data) == CASES
+
+
+def test_a_workbook_gives_the_cases_of_each_sheet_that_has_a_header():
+    first = [
+        ["For March"],
+        [],
+        ["Name", "Question", "Contains"],
+        ["Café", "Open, today?", (7, "000")],
+    ]
+    file = read(workbook(Notes=[["Ask us"]], One=first, Two=[["input"], ["Two\nlines"]]))
+    assert [case.model_dump(include=set(CASES[0])) for case in file.cases] == CASES
+    assert file.warnings == ["Sheets without a column named “input” were left out: “Notes”."]
+    with pytest.raises(Unprocessable, match="Sheet “One”, row 3 has no input"):
+        read(workbook(One=[["input", "answer"], [], ["", 4]]))
 
 
 @pytest.mark.parametrize("column", ["Expected result", "answer", "ground_truth"])

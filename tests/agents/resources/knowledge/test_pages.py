@@ -2,20 +2,22 @@ from playwright.sync_api import expect
 
 from tests.pdfs import SCAN, pdf
 from tests.plugins.browser import assert_accessible
+from tests.plugins.work import running_worker
 
 
 def test_files_are_uploaded_each_with_its_state_and_then_searched(
-    base, project, signed_in, page, live_server
+    base, project, signed_in, page, live_server, queue
 ):
     cookies = signed_in("editor").cookies.items()
     page.context.add_cookies(
         [{"name": name, "value": cookie.value, "url": live_server.url} for name, cookie in cookies]
     )
+    base.add("hours.md", "Open at nine.")
     page.goto(f"/p/{project.id}{base.path}")
     files = {
         "scan.pdf": (pdf(SCAN), "scanned PDF"),
-        "locked.pdf": (pdf("Secret", encrypted=True), "encrypted PDF"),
-        "<b>.md": ("As devoluções são <i>grátis</i>.".encode(), "Ready"),
+        "hours.md": (b"Open at ten.", "Name in use"),
+        "<b>.md": ("As devoluções são <i>grátis</i>.".encode(), ""),
     }
 
     page.get_by_label("Drop files here").set_input_files(
@@ -23,8 +25,17 @@ def test_files_are_uploaded_each_with_its_state_and_then_searched(
     )
 
     rows = page.get_by_role("list", name="Uploads").get_by_role("listitem")
-    expect(rows).to_contain_text([state for _, state in files.values()], timeout=30_000)
-    expect(page.locator("#documents").get_by_role("link")).to_have_text(["<b>.md"])
+    expect(rows).to_contain_text(["Waiting"] * 3)
+    with running_worker():
+        expect(rows).to_have_count(2, timeout=30_000)
+        expect(rows).to_contain_text([state for _, state in files.values() if state])
+        assert_accessible(page)
+        page.get_by_role("button", name="Replace it").click()
+        page.get_by_role("button", name="Dismiss scan.pdf").click()
+        expect(rows).to_have_count(0)
+    expect(page.locator("#documents").get_by_role("link")).to_have_text(["<b>.md", "hours.md"])
+    assert base.search("open")[0]["text"] == "Open at ten."
+    assert base.api.get("/audit")["data"][0]["actor"]["name"].startswith("editor")
     page.get_by_label("Question").fill("Como faco uma devolucao?")
     expect(page.locator("mark")).to_have_text("devoluções")
     assert_accessible(page)

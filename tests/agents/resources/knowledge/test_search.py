@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.resources.knowledge import search
+from agents.resources.knowledge import ranking
 from agents.resources.knowledge.chunking import PASSAGE_LENGTH, chunks_of_markdown
 from agents.resources.knowledge.words import terms_of, words_in
 
@@ -71,8 +71,8 @@ def test_one_rare_word_outweighs_several_common_ones(base):
 
 
 def test_words_that_are_all_too_common_to_choose_candidates_still_find_the_best(base, monkeypatch):
-    monkeypatch.setattr(search, "RARE_CANDIDATES", 1)
-    monkeypatch.setattr(search, "COMMON_CANDIDATES", 5)
+    monkeypatch.setattr(ranking, "RARE_CANDIDATES", 1)
+    monkeypatch.setattr(ranking, "COMMON_CANDIDATES", 5)
     base.add("apart", "".join(f"# {n}\nred\n# {n}\ngreen\n# {n}\nblue\n" for n in range(30)))
     assert base.sources("red green") == ["apart"]
     base.add("together", "red green blue")
