@@ -36,6 +36,7 @@ project_pages: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("v1/", include("console.api.urls")),
     path("", include("console.access.urls")),
+    path("", include("agents.pages.sign_ins")),
     path("admin/", site.urls),
     path("p/<str:project_id>/", include(project_pages)),
 ]

@@ -20,6 +20,7 @@ from agents.mcp.headers import header_place, live_snapshot
 from agents.models import Agent
 from console.access.actor import Actor
 from console.validation.shapes import parse
+from console.validation.url_secrets import used_by
 from console.validation.urls import origin_of
 
 
@@ -31,6 +32,10 @@ class HeaderEdit:
     url: str
     values: dict[str, str] = field(repr=False)
     removed: list[str]
+    url_secrets: dict[str, str] = field(repr=False, default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.removed or self.url_secrets)
 
     def applies_to(self, config: Snapshot) -> bool:
         """Whether the config has this server at this origin; a value goes nowhere else."""
@@ -102,6 +107,7 @@ def _servers(agent: Agent, config: Snapshot, edits: Sequence[HeaderEdit]) -> lis
     for edit in edits:
         server = servers[edit.server]
         server["removeHeaderKeys"] = edit.removed
+        server["urlSecrets"] = used_by(server["url"], edit.url_secrets)
         if edit.values and not _is_rotation(agent, edit):
             server["headers"] = headers_after(agent, edit)
     return list(servers.values())

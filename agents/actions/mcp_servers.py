@@ -1,6 +1,7 @@
 """Updates that touch nothing but an agent's MCP servers."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -9,15 +10,20 @@ from agents.actions.headers import rotate_headers
 from agents.actions.publish import update
 from agents.config.shapes import AgentUpdateRequest, McpHeadersRequest
 from agents.mcp import mcp_json
-from agents.mcp.headers import live_snapshot
+from agents.mcp.headers import header_place, live_snapshot
 from agents.mcp.mcp_json import LeftOut, Server
+from agents.mcp.tool_changes import accept_changes
+from agents.mcp.url_secrets import require_filled, sealed_in
 from agents.models import Agent
 from agents.queries import lock_agent, require_active
 from console.access.actor import Actor
-from console.errors import Invalid
+from console.audit.log import record
+from console.errors import Invalid, Unprocessable
 from console.validation.shapes import parse
+from console.validation.url_secrets import take_keys
 
 IMPORT_NOTE = "Imported from an mcp.json"
+MAX_TOOLS_NAMED = 50
 
 
 @dataclass
@@ -39,24 +45,36 @@ def remove_header(
 
 
 @transaction.atomic
-def import_servers(*, actor: Actor, agent_id: str, data: bytes | str) -> ImportReport:
-    """Add a file's remote servers as one version. One that is there already gets its headers."""
-    found = mcp_json.parse(data)
+def review_tool_changes(*, actor: Actor, agent_id: str, until: datetime | None) -> Agent:
+    """What a server changed after `until` hasn't been read, and stays."""
+    agent = lock_agent(actor.project, agent_id)
+    if tools := accept_changes(agent, until):
+        record(actor, "agent.tools_reviewed", agent, tools=tools[:MAX_TOOLS_NAMED])
+    return agent
+
+
+@transaction.atomic
+def import_servers(*, actor: Actor, agent_id: str, found: mcp_json.Import) -> ImportReport:
+    """Add a file's remote servers as one version. One that is there already gets its secrets."""
     agent = lock_agent(actor.project, agent_id)
     require_active(agent)
     report = ImportReport(list(found.left_out))
     servers = list(live_snapshot(agent)["mcpServers"])
-    urls = {server["name"]: server["url"] for server in servers}
+    known = {server["name"]: server for server in servers}
     for server in found.servers:
         try:
-            if server.name in urls:
-                _refresh(actor, agent, server, url=urls[server.name])
+            if present := known.get(server.name):
+                if any(present.get(key) != names for key, names in server.filters.items()):
+                    reason = "The agent has this server already. Tick its tools in the editor."
+                    report.left_out.append(LeftOut(server.name_in_file, reason, "tool filter"))
+                _refresh(actor, agent, server, url=present["url"])
                 report.rotated.append(server)
             else:
                 _write(agent.version, [*servers, _entry(server)], note=IMPORT_NOTE)
+                require_filled(server.url, server.url_secrets)
                 servers.append(_entry(server))
                 report.added.append(server)
-        except Invalid as refusal:
+        except Unprocessable as refusal:
             report.left_out.append(LeftOut(server.name_in_file, refusal.problems[0]["message"]))
     if report.added:
         write = _write(agent.version, servers, note=IMPORT_NOTE)
@@ -65,18 +83,21 @@ def import_servers(*, actor: Actor, agent_id: str, data: bytes | str) -> ImportR
 
 
 def _refresh(actor: Actor, agent: Agent, server: Server, *, url: str) -> None:
-    if server.url != url:
+    sealed = sealed_in(url, header_place(agent.id, server.name, url))
+    if url not in (server.url, take_keys(server.url, sealed)[0]):
         raise Invalid({"url": "The agent has a server of this name at another URL."})
-    if not server.headers:
+    if not (server.headers or server.url_secrets):
         raise Invalid({"name": "The agent has this server already."})
-    write = parse(McpHeadersRequest, {"headers": server.headers, "note": IMPORT_NOTE})
+    values = {"headers": server.headers, "urlSecrets": server.url_secrets}
+    write = parse(McpHeadersRequest, values | {"note": IMPORT_NOTE})
     rotate_headers(actor=actor, agent_id=agent.id, server_name=server.name, write=write)
 
 
 def _entry(server: Server) -> dict[str, Any]:
     # An empty set of headers would wipe the dormant values that pinned versions still use.
     headers = {"headers": server.headers} if server.headers else {}
-    return {"name": server.name, "url": server.url, **headers}
+    where = {"name": server.name, "url": server.url, "urlSecrets": server.url_secrets}
+    return {**where, **headers, **server.filters}
 
 
 def _write(version: int, servers: list[dict[str, Any]], *, note: str) -> AgentUpdateRequest:

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from agents.actions.headers import record_rotations, write_headers
 from agents.config.definition import MAX_NAME_LENGTH, AgentConfig, Snapshot
+from agents.config.parts import McpServer
 from agents.config.shapes import (
     AgentCreateRequest,
     AgentDuplicateRequest,
@@ -14,7 +15,15 @@ from agents.config.shapes import (
 )
 from agents.config.stored import config_of
 from agents.diff.fields import changed_fields
-from agents.mcp.headers import header_place, live_snapshot, names_after, with_live_headers
+from agents.mcp.headers import (
+    header_place,
+    live_snapshot,
+    names_after,
+    url_after,
+    with_live_headers,
+)
+from agents.mcp.sign_ins import copy_sign_in, sign_ins_of
+from agents.mcp.url_secrets import in_url, sealed_in
 from agents.models import Agent, AgentVersion, Origin
 from agents.queries import lock_agent, require_active
 from agents.resources.references import ids_used_by, leave_out, resolve
@@ -24,6 +33,7 @@ from console.db import sql
 from console.errors import Conflict, refused_as
 from console.validation.shapes import parse
 from console.validation.text import fold
+from console.validation.url_secrets import take_keys
 
 AUDIT_ACTIONS = {
     Origin.CREATE: "agent.created",
@@ -63,6 +73,7 @@ def plan(
         sealed = header_place(agent.id, server.name, server.url).names()
         names = names_after(server, sealed, path=f"mcpServers.{index}")
         config.mcp_servers[index].header_keys = names
+        config.mcp_servers[index].url, _ = url_after(agent, server, path=f"mcpServers.{index}.")
     return resolve(agent, config, before=agent.current.config if current else None, planned=planned)
 
 
@@ -154,11 +165,22 @@ def duplicate(
     with refused_as("agent.duplicate_invalid", f"“{source}” can't be duplicated as it is."):
         config = resolve(clone, config, is_copy=True)
     for server in config.mcp_servers:
-        values = header_place(source.id, server.name, server.url).unseal()
-        header_place(clone.id, server.name, server.url).seal(values, by=actor.name)
+        _copy_secrets(actor, source, clone, server)
     return publish(
         actor, clone, config, origin=Origin.DUPLICATE, note=write.note, source=source.current
     )
+
+
+def _copy_secrets(actor: Actor, source: Agent, clone: Agent, server: McpServer) -> None:
+    """Also seals a key that the source has in its URL in the clear."""
+    old, new = (header_place(agent.id, server.name, server.url) for agent in (source, clone))
+    new.seal(old.unseal(), by=actor.name)
+    sign_ins = sign_ins_of(source.id).filter(server=server.name, url=server.url)
+    sealed = sealed_in(server.url, old)
+    server.url, pasted = take_keys(server.url, sealed)
+    in_url(new).seal(sealed | pasted, by=actor.name)
+    for sign_in in sign_ins:
+        copy_sign_in(sign_in, clone.id, server.url, by=actor.name)
 
 
 @transaction.atomic

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Hashable
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, model_serializer
 
 from console.validation.shapes import Id, Name, Number, Shape, omitted
-from console.validation.urls import HeaderName, HostPatterns, Url
+from console.validation.url_secrets import UrlWithSecrets
+from console.validation.urls import HeaderName, HostPatterns
 
 T = TypeVar("T")
 
@@ -73,11 +75,21 @@ OfferedTools = Annotated[
 
 class McpServer(Shape):
     name: ServerName
-    url: Url
+    url: UrlWithSecrets
     tools: OfferedTools | None = omitted(
         description="The tools to offer, as the server names them. All, if left out."
     )
+    disabled_tools: OfferedTools | None = omitted(
+        description="Tools never to offer. A `*` stands for any characters."
+    )
+    elicitation: Literal["defaults"] | None = omitted(
+        description="Answer the forms that a tool sends with their defaults. Nobody is asked."
+    )
     header_keys: list[HeaderName] = Field(default=[], max_length=100)
+
+    def offers(self, tool: str) -> bool:
+        is_disabled = any(fnmatchcase(tool, each) for each in self.disabled_tools or ())
+        return not is_disabled and (self.tools is None or tool in self.tools)
 
 
 class MemoryMount(Shape):

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from agents.config.definition import PINS, AgentConfig, Servers, Snapshot
 from agents.config.parts import McpServer, ModelId
 from console.validation.shapes import IGNORED, Name, Number, Shape, omitted, parse
+from console.validation.url_secrets import UrlSecrets
 from console.validation.urls import HeaderName, Headers
 
 MAX_NOTE_LENGTH = 2048
@@ -17,11 +18,18 @@ Note = Annotated[
 ReadOnly = Annotated[Any, Field(description=IGNORED)]
 
 
+UrlSecretsInput = Annotated[
+    UrlSecrets,
+    Field(repr=False, description="Write-only. Values of the URL's `{{NAME}}`s; others are kept."),
+]
+
+
 class McpServerInput(McpServer):
     headers: Headers | None = omitted(
         repr=False, description="Write-only. The whole set; without it, sealed values are kept."
     )
     remove_header_keys: list[HeaderName] = Field(default=[], max_length=100)
+    url_secrets: UrlSecretsInput = {}
 
     @model_validator(mode="after")
     def _not_set_and_removed(self) -> Self:
@@ -69,8 +77,19 @@ class NoteRequest(Shape):
     note: Note = ""
 
 
-class McpHeadersRequest(Shape):
-    headers: Annotated[Headers, Field(min_length=1)]
+class SecretsRotation(Shape):
+    url_secrets: UrlSecretsInput = {}
+    headers: Headers = Field(default={}, repr=False, validate_default=True)
+
+    @field_validator("headers")
+    @classmethod
+    def _has_a_value(cls, headers: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        if not headers and info.data.get("url_secrets") == {}:
+            raise ValueError("Give at least one header or URL secret.")
+        return headers
+
+
+class McpHeadersRequest(SecretsRotation):
     note: Note = ""
 
 
@@ -78,7 +97,7 @@ def patched(current: Snapshot, write: AgentPatch) -> AgentConfig:
     """A field that is sent replaces the old one whole; metadata and pins merge. No secrets."""
     sent = write.model_dump(
         include=write.model_fields_set & AgentConfig.model_fields.keys(),
-        exclude={"mcp_servers": {"__all__": {"headers", "remove_header_keys"}}},
+        exclude={"mcp_servers": {"__all__": {"headers", "remove_header_keys", "url_secrets"}}},
     )
     metadata = current.get("metadata", {}) | write.metadata
     sent["metadata"] = {key: value for key, value in metadata.items() if value}

@@ -10,6 +10,7 @@ LABELS = {
     "mcpServers": "MCP servers",
     "multiagent": "Delegation",
     "headerKeys": "Headers",
+    "disabledTools": "Tools never offered",
     "url": "URL",
     "topP": "Top P",
     "agentId": "Agent",

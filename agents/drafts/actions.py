@@ -23,6 +23,7 @@ from console.access.actor import Actor
 from console.access.roles import Permission
 from console.audit.log import record
 from console.errors import Conflict, Invalid
+from console.validation.url_secrets import has_key
 
 
 @transaction.atomic
@@ -148,4 +149,11 @@ def lock_draft(agent: Agent, draft_id: str, expected: int | None = None) -> Agen
 
 def _checked(agent: Agent, config: Snapshot, *, before: Snapshot) -> Snapshot:
     """Checked and pinned as a version is, so that it runs as it would once published."""
+    known = [
+        server["url"] for each in (before, agent.current.snapshot) for server in each["mcpServers"]
+    ]
+    for index, server in enumerate(config["mcpServers"]):
+        if server["url"] not in known and has_key(server["url"]):
+            advice = "A draft holds no key. Write {{NAME}} in its place, and seal it on the agent."
+            raise Invalid({f"mcpServers.{index}.url": advice})
     return resolve(agent, config_of(without_headers(config)), before=config_of(before)).model_dump()

@@ -19,8 +19,8 @@ class DraftMcpServer(McpServer):
     @model_validator(mode="before")
     @classmethod
     def _holds_no_secret(cls, data: Any) -> Any:
-        if isinstance(data, dict) and data.keys() & {"headers", "removeHeaderKeys"}:
-            raise ValueError("A draft holds no headers. Seal or remove them on the agent.")
+        if isinstance(data, dict) and data.keys() & {"headers", "removeHeaderKeys", "urlSecrets"}:
+            raise ValueError("A draft holds no headers or URL secrets. Seal them on the agent.")
         return data
 
 

@@ -18,6 +18,7 @@ from agents.mcp.headers import live_snapshot
 from agents.models import Agent
 from agents.resources.pins import pins_in
 from console.validation.text import fold
+from console.validation.url_secrets import names_in
 
 HEADING = "# A Greenroom agent. To make another, change its name and remove id and version.\n"
 MAX_STEM = 60
@@ -79,6 +80,10 @@ def _server(agent_name: str, server: McpServer) -> dict[str, Any]:
     owner = fold(agent_name)
     if not owner.isascii():  # Or two agents would share a variable, and get each other's token.
         owner += f" {hashlib.sha256(owner.encode()).hexdigest()[:6]}"
+    if names := names_in(server.url):
+        fields["urlSecrets"] = {
+            name: reference_to(owner, server.name, "url", name) for name in names
+        }
     if server.header_keys:
         fields["headers"] = {
             name: reference_to(owner, server.name, name) for name in server.header_keys

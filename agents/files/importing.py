@@ -11,17 +11,19 @@ from agents.files import crlf
 from agents.files.directory import Directory
 from agents.files.shapes import AgentFile, FileDefaults, FileServer
 from agents.mcp.headers import header_place
+from agents.mcp.url_secrets import in_url
 from agents.models import Agent
 from agents.resources.pins import revised
 from agents.resources.snippets.prompts import newest_included
 from console.errors import Invalid
+from console.sealing.values import Place
 from console.validation.shapes import parse
-from console.validation.urls import check_header_value, origin_of
+from console.validation.urls import check_header_value
 
 
 @dataclass(frozen=True)
 class Need:
-    """A header that has no value yet, neither sealed nor given."""
+    """A header or URL secret that has no value yet, neither sealed nor given."""
 
     variable: str
     header: str
@@ -134,21 +136,30 @@ class Importer:
         return fields or None
 
     def server(self, server: FileServer, path: str) -> dict[str, Any]:
-        """With the whole set of headers: each from its variable, or else as it is sealed."""
+        """With the whole set of headers, and the URL's secrets."""
         place = header_place(self.agent.id, server.name, server.url)
-        sealed = {name.lower(): value for name, value in place.unseal().items()}
-        headers = {}
-        for name, variable in server.headers.items():
-            where = f"{path}.headers.{name}"
+        return server.model_dump() | {
+            "headers": self.values(server.headers, place, f"{path}.headers"),
+            "urlSecrets": self.values(server.url_secrets, in_url(place), f"{path}.urlSecrets"),
+        }
+
+    def values(self, variables: dict[str, str], place: Place, path: str) -> dict[str, str]:
+        """Each from its variable, or else as it is sealed."""
+        sealed = (
+            {name.lower(): value for name, value in place.unseal().items()} if variables else {}
+        )
+        values = {}
+        for name, variable in variables.items():
+            where = f"{path}.{name}"
             value = self.variables.get(variable, "").strip() or sealed.get(name.lower())
             if not value:
-                self.needs.append(Need(variable, name, origin_of(server.url), where))
+                self.needs.append(Need(variable, name, place.origin, where))
             try:
                 # A preview goes on without the value.
-                headers[name] = check_header_value(value or "missing")
+                values[name] = check_header_value(value or "missing")
             except ValueError as error:
                 self.mistakes[where] = f"{variable} can't be used. {error}"
-        return server.model_dump() | {"headers": headers}
+        return values
 
 
 def is_foreign(file: AgentFile, agent: Agent) -> bool:

@@ -10,7 +10,8 @@ from agents.config.parts import Budget, ModelId, OfferedTools, ServerName, disti
 from agents.files import crlf
 from agents.files.variables import PREFIX, REFERENCE
 from console.validation.shapes import Id, Name, Number, Shape, omitted
-from console.validation.urls import MAX_HEADERS, Url, check_header_names
+from console.validation.url_secrets import SecretNames, UrlWithSecrets
+from console.validation.urls import MAX_HEADERS, check_header_names
 
 Names = Annotated[list[Name], Field(max_length=100), distinct("name")]
 
@@ -19,15 +20,22 @@ def _variable_in(value: Any) -> str:
     if isinstance(value, str) and (found := re.fullmatch(REFERENCE, value)):
         return found["variable"]
     raise ValueError(
-        f"A file holds no header's value. Write ${{{PREFIX}SOME_NAME}} here, "
+        f"A file holds no secret's value. Write ${{{PREFIX}SOME_NAME}} here, "
         "and put the whole value in that environment variable."
     )
 
 
 class FileServer(Shape):
     name: ServerName
-    url: Url
+    url: UrlWithSecrets
+    url_secrets: Annotated[
+        dict[str, Annotated[str, BeforeValidator(_variable_in)]],
+        Field(max_length=MAX_HEADERS),
+        SecretNames,
+    ] = {}
     tools: OfferedTools | None = omitted()
+    disabled_tools: OfferedTools | None = omitted()
+    elicitation: Literal["defaults"] | None = omitted()
     headers: Annotated[
         dict[str, Annotated[str, BeforeValidator(_variable_in)]],
         Field(max_length=MAX_HEADERS),

@@ -1,1 +1,1 @@
-"""An agent's MCP servers: their sealed headers, and `mcp.json`."""
+"""MCP servers: their sealed headers and URL secrets, sign-ins, changed tools, and `mcp.json`."""

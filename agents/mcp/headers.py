@@ -10,11 +10,13 @@ from agents.config.definition import Snapshot
 from agents.config.parts import McpServer
 from agents.config.shapes import McpServerInput
 from agents.labels.models import Label
+from agents.mcp.url_secrets import in_url, plan_url
 from agents.models import Agent
 from agents.queries import coordinators_of
 from console.errors import Invalid, Unprocessable
 from console.models import Secret
 from console.sealing.values import Place, unseal
+from console.validation.url_secrets import names_in
 from console.validation.urls import MAX_HEADERS, origin_of
 
 REMOVED = "/removed"  # No server's name has a slash.
@@ -30,7 +32,7 @@ def removed_from(place: Place) -> Place:
 
 
 def server_at(place: Place) -> str:
-    return place.scope.removesuffix(REMOVED)
+    return place.scope.partition("/")[0]
 
 
 def set_aside(place: Place, names: Collection[str]) -> None:
@@ -81,10 +83,30 @@ def live_snapshot(agent: Agent) -> Snapshot:
 
 
 def dormant_headers(agent: Agent) -> dict[Place, list[Secret]]:
-    """Values of removed headers, and of removed or repointed servers. Older versions use them."""
+    """Values of removed headers and URL secrets, and of removed or repointed servers."""
     servers = agent.current.config.mcp_servers
     live = {header_place(agent.id, server.name, server.url) for server in servers}
-    return {place: found for place, found in sealed_headers(agent).items() if place not in live}
+    named = {
+        (in_url(header_place(agent.id, server.name, server.url)), name.lower())
+        for server in servers
+        for name in names_in(server.url)
+    }
+    dormant = {
+        place: [secret for secret in found if (place, secret.name.lower()) not in named]
+        for place, found in sealed_headers(agent).items()
+        if place not in live
+    }
+    return {place: found for place, found in dormant.items() if found}
+
+
+def url_after(
+    agent: Agent, server: McpServerInput, *, path: str = ""
+) -> tuple[str, dict[str, str]]:
+    """The URL that this write publishes, and the values that it seals for it."""
+    today = agent.current.config.mcp_servers if agent.current_id else []
+    published = any((each.name, each.url) == (server.name, server.url) for each in today)
+    place = header_place(agent.id, server.name, server.url)
+    return plan_url(server.url, server.url_secrets, place, published=published, path=path)
 
 
 def names_after(server: McpServerInput, sealed: Sequence[str], *, path: str) -> list[str]:
@@ -134,8 +156,12 @@ def dormant_by_server(agent: Agent) -> dict[str, Dormant]:
     for version in agent.versions.filter(number__in=held).order_by("number"):
         for server in version.config.mcp_servers:
             place = header_place(agent.id, server.name, server.url)
-            removed = {secret.name.lower() for secret in places.get(removed_from(place), [])}
-            if place in places or removed & set(map(str.lower, server.header_keys)):
+            named = {removed_from(place): server.header_keys, in_url(place): names_in(server.url)}
+            if place in places or any(
+                secret.name.lower() in map(str.lower, names)
+                for where, names in named.items()
+                for secret in places.get(where, [])
+            ):
                 dormant = found[server.name]
                 dormant.labels += [label for label in labels if version.number in label.versions]
                 dormant.pins += [pin for pin in pins if pin[1] == version.number]

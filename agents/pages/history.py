@@ -36,6 +36,7 @@ from console.validation.shapes import Moment
 
 FIELDS = [field.alias for field in AgentConfig.model_fields.values()]
 REACHING_DEEDS = ["updated", "archived", "documents_updated", "document_deleted"]
+REACHING_DEEDS += ["connected", "disconnected", "client_set"]  # A vault's sign-ins.
 
 
 class HistoryQuery(ListQuery):

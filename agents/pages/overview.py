@@ -23,6 +23,8 @@ from agents.diff.wording import label_of
 from agents.drafts.queries import open_drafts
 from agents.labels.queries import choose_version
 from agents.mcp.headers import live_snapshot
+from agents.mcp.sign_ins import sign_ins_of
+from agents.mcp.tool_changes import unreviewed
 from agents.models import Agent, Origin
 from agents.pages.wording import readable
 from agents.queries import coordinators_of, copies_of, get_agent
@@ -74,6 +76,11 @@ def overview(
     }
     if number is None and actor.may(Permission.READ_RESOURCES):
         context["drafts"] = open_drafts(agent).defer("snapshot").order_by("-updated_at")
+    if number is None and snapshot["mcpServers"]:
+        urls = [(server["name"], server["url"]) for server in snapshot["mcpServers"]]
+        sign_ins = (each for each in sign_ins_of(agent.id) if (each.server, each.url) in urls)
+        context["to_connect"] = [each for each in sign_ins if each.problem]
+        context["has_changed_tools"] = unreviewed(agent).exists()
     if request.GET.get("view") == "json":
         context["json"] = indented_json(snapshot)
     else:
@@ -143,6 +150,7 @@ def _tool_rows(agent: Agent, config: AgentConfig) -> list[ToolRow]:
         named = [tool for tool in overrides if tool.startswith(prefix)]
         if server.tools is not None:
             named = [prefix + tool for tool in server.tools]
+        named = [tool for tool in named if server.offers(tool.removeprefix(prefix))]
         tools += [(tool, "mcp", f"On the MCP server {server.name}") for tool in named]
         if server.tools is None:
             rest = f"Every {'other ' * bool(named)}tool of {server.name}"

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from agents.files import pages as files
-from agents.pages import bulk, dialogs, diff, history, listing, overview, pins, servers
+from agents.pages import bulk, dialogs, diff, history, listing, overview, pins, servers, sign_ins
 from agents.pages.editor import views
 
 app_name = "agents"
@@ -23,10 +23,13 @@ agent_pages = [
     path("mcp-servers/<str:server_name>/headers", servers.seal_header, name="seal_header"),
     path("mcp-servers/<str:server_name>/remove", servers.remove_header, name="remove_header"),
     path("mcp-servers/<str:server_name>/wipe", servers.wipe_dormant, name="wipe_headers"),
+    path("tool-changes/review", servers.review_tools, name="review_tools"),
     path("import-servers", servers.import_servers, name="import_servers"),
 ]
 
 urlpatterns = [
+    path("sign-ins/<str:holder_id>/connect", sign_ins.connect, name="connect"),
+    path("sign-ins/<str:holder_id>/disconnect", sign_ins.disconnect, name="disconnect"),
     path("agents", listing.list_agents, name="list"),
     path("agents/new", views.editor, name="new"),
     path("agents/choices", listing.offer_agents, name="choices"),

@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from pydantic.alias_generators import to_camel
 
+from agents.mcp.sign_ins import forget, sign_ins_of
 from agents.resources.base import Resource
 from agents.resources.queries import R, lock_resource
 from agents.resources.reach import before_and_after, reach_of, require_owner
@@ -95,5 +96,6 @@ def archive(model: type[R], *, actor: Actor, id: str) -> R:
         resource.archived_at = resource.updated_at = timezone.now()
         resource.save(update_fields=["archived_at", "updated_at"])
         Secret.objects.filter(holder=resource.id).delete()
+        forget(sign_ins_of(resource.id))
         record(actor, f"{resource.kind}.archived", resource, **reached)
     return resource

@@ -3,6 +3,7 @@
 import functools
 import re
 import ssl
+from collections.abc import Mapping
 
 import httpcore2
 import httpx2
@@ -62,28 +63,37 @@ class GuardedTransport(httpx2.AsyncHTTPTransport):
         self._credentials = credentials
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        return await self.send(request, {})
+
+    async def send(self, request: httpx2.Request, over: Mapping[str, str]) -> httpx2.Response:
+        """With its origin's credentials, and these headers `over` them."""
         try:
-            return await super().handle_async_request(await self._with_credentials(request))
+            with_secrets = _with_headers(request, await self._secrets_for(request), over)
+            return await super().handle_async_request(with_secrets)
         except OutboundError as refusal:
             raise Aborted(refusal) from None
 
-    async def _with_credentials(self, request: httpx2.Request) -> httpx2.Request:
-        """A copy, since a redirect is built from the original and must not inherit them."""
-        if self._credentials is None:
-            return request
+    async def _secrets_for(self, request: httpx2.Request) -> Mapping[str, str]:
         try:
-            secrets = await self._credentials(_origin(request.url))
+            return await self._credentials(_origin(request.url)) if self._credentials else {}
         except Exception as error:
             raise Aborted(error) from None
-        headers = request.headers.copy()
-        try:
-            headers.update(secrets)
-        except UnicodeError:
-            raise invalid_header() from None
-        return httpx2.Request(
-            request.method,
-            request.url,
-            headers=headers,
-            stream=request.stream,
-            extensions=request.extensions,
-        )
+
+
+def _with_headers(request: httpx2.Request, *layers: Mapping[str, str]) -> httpx2.Request:
+    """A copy, since a redirect is built from the original and must not inherit them."""
+    if not any(layers):
+        return request
+    headers = request.headers.copy()
+    try:
+        for layer in layers:
+            headers.update(layer)
+    except UnicodeError:
+        raise invalid_header() from None
+    return httpx2.Request(
+        request.method,
+        request.url,
+        headers=headers,
+        stream=request.stream,
+        extensions=request.extensions,
+    )

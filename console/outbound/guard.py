@@ -41,6 +41,10 @@ async def allowed_addresses(host: str) -> list[str]:
     return allowed
 
 
+async def reachable_addresses(host: str, port: int) -> list[str]:
+    return [host] if is_demo_server(host, port) else await allowed_addresses(host)
+
+
 class GuardedBackend(httpcore2.AnyIOBackend):
     async def connect_tcp(
         self,
@@ -50,7 +54,7 @@ class GuardedBackend(httpcore2.AnyIOBackend):
         local_address: str | None = None,
         socket_options: Iterable[httpcore2.SOCKET_OPTION] | None = None,
     ) -> httpcore2.AsyncNetworkStream:
-        *earlier, last = [host] if is_demo_server(host, port) else await allowed_addresses(host)
+        *earlier, last = await reachable_addresses(host, port)
         for address in earlier:
             with contextlib.suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 return await super().connect_tcp(

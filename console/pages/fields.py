@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from console.errors import Invalid
 from console.validation.text import require_storable
+from console.validation.url_secrets import has_key, take_keys
 
 Row = dict[str, Any]
 
@@ -29,6 +30,16 @@ def secret_input(placeholder: str = "") -> forms.PasswordInput:
     return forms.PasswordInput(
         {"hx-preserve": True, "autocomplete": "new-password", "placeholder": placeholder}
     )
+
+
+class UrlInput(forms.TextInput):
+    """A key that was pasted in it is never sent back: htmx keeps the element, as for a secret."""
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        attrs = (attrs or {}) | {"inputmode": "url"}
+        if has_key(value or "") and value != self.attrs.get("data-published"):
+            value, attrs = take_keys(value, {})[0], attrs | {"hx-preserve": True}
+        return super().get_context(name, value, attrs)
 
 
 class RowsWidget(forms.Widget):

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from hashlib import sha256
+from itertools import groupby
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from agents.actions.sites import find_holder, page_of
 from agents.labels.models import Rollout, RolloutStatus
 from agents.labels.queries import LabelRequestQuery, find_requests
+from agents.mcp.models import SignIn, ToolListing
+from agents.resources.vaults.credentials import short_origin
+from console.access.actor import Actor
 from console.access.models import Project
 from executions.alerts.failures import failing_subjects
 from executions.alerts.finding import Finding, Kind, Ongoing, page
@@ -117,6 +123,37 @@ def failing_automations(project: Project, ongoing: Ongoing) -> Iterator[Finding]
         )
 
 
+def changed_tools(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    """One for each URL, however many agents use it. What the server wrote stays out of it."""
+    listings = ToolListing.objects.filter(agent__project=project, agent__archived_at=None)
+    listings = listings.exclude(changed_at=None).select_related("agent").defer("known", "changed")
+    for url, group in groupby(listings.order_by("url", "id"), lambda listing: listing.url):
+        first, *others = group
+        more = len({each.agent_id for each in others} - {first.agent_id})
+        whose = f"“{first.agent}”" + f" and {more:,} other agent{pluralize(more)}" * bool(more)
+        yield Finding(
+            sha256(url.encode()).hexdigest(),
+            f"The MCP server “{first.server}” of {whose} changed a tool’s description or schema.",
+            f"What the MCP server “{first.server}” changed in its tools is reviewed.",
+            page("agents:servers", project, first.agent_id),
+        )
+
+
+def lapsed_sign_ins(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    lapsed = ~Q(trouble="") | Q(ends_at__lte=timezone.now())
+    for sign_in in SignIn.objects.filter(lapsed, project=project).order_by("id"):
+        holder = find_holder(Actor.system(project), sign_in.holder)
+        if not holder.archived_at:
+            named = f"The MCP server “{sign_in.server or short_origin(sign_in.url)}” of “{holder}”"
+            ending = f"{named} no longer needs a sign-in."
+            yield Finding(sign_in.id, f"{named} needs a new sign-in.", ending, page_of(holder))
+
+
+def troubled_tools(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    yield from changed_tools(project, ongoing)
+    yield from lapsed_sign_ins(project, ongoing)
+
+
 KINDS = [
     Kind(AlertType.FAILURES, failing_subjects, calm=timedelta(minutes=10)),
     Kind(AlertType.BUDGET, dwindling_budget),
@@ -125,4 +162,5 @@ KINDS = [
     Kind(AlertType.WAITING, waiting_confirmations, calm=timedelta(minutes=10)),
     Kind(AlertType.CALLBACKS, abandoned_callbacks, calm=timedelta(minutes=10)),
     Kind(AlertType.AUTOMATION, failing_automations, calm=timedelta(minutes=10)),
+    Kind(AlertType.TOOLS, troubled_tools),
 ]

@@ -14,6 +14,7 @@ from console.access.models import Project
 from console.access.roles import Role
 
 PROVIDER = "scripted"
+PARTNERS = "/partners"  # Where the shop signs in by OAuth.
 KEY_HEADER = "X-Shop-Key"
 KEY_PREFIX = "sample-"
 

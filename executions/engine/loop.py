@@ -64,7 +64,8 @@ def _server_that_is_down(journal: Journal, toolbox: Toolbox) -> Failure | None:
     """Without an agent, a server matters only while one of the allowed tools isn't found."""
     missing = {failure.code: failure for failure in toolbox.missing}
     matters = journal.plan.config or "tool.not_found" in missing
-    return missing.get("mcp.unreachable") if matters else None
+    down = missing.get("mcp.unreachable") or missing.get("mcp.authorization_required")
+    return down if matters else None
 
 
 def next_move(journal: Journal, toolbox: Toolbox, checked: Fit | None = None) -> Move:

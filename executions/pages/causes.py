@@ -73,6 +73,10 @@ CAUSES = {
         "It kept killing its worker",
         "Give this execution's id to whoever runs Greenroom. A worker may need more memory.",
     ),
+    "mcp.authorization_required": (
+        "An MCP server needs a new sign-in",
+        "Trying again won't help until an editor has connected it, under MCP servers.",
+    ),
     "mcp.unreachable": ("An MCP server stayed down", "Try again once it is back."),
     "policy.model_unpriced": ("The model has no price", OWNER),
     "policy": ("The project's policy stopped it", "No model was called. Try again once it allows."),

@@ -100,9 +100,13 @@ class ToolContext:
     instructions: list[str] = field(default_factory=list)  # Added to the system prompt.
     missing: list[Failure] = field(default_factory=list)  # Each becomes a step; the work goes on.
 
+    @property
+    def vault_ids(self) -> Sequence[str]:
+        return self.plan.setup.vault_ids if self.plan.setup else []
+
     def headers_for(self, origin: str, own: OwnHeaders | None = None) -> dict[str, str]:
         """The vaults' headers under the server's `own`. If one is gone, nothing is to be sent."""
-        vault_ids = self.plan.setup.vault_ids if self.plan.setup else []
+        vault_ids = self.vault_ids
         found = vault_headers(vault_ids, origin) if vault_ids else {}
         # Second, so that a vault which is archived between the two can't pass for an empty one.
         require_vaults(vault_ids)

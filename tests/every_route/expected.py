@@ -49,6 +49,8 @@ SHARED = [
 API_RULES = [
     *SHARED,
     Rule(WRITE, r"label-requests/\*/withdraw", set(), EDITORS),  # Only the asker
+    Rule(READ, r"agents/\*/(mcp-servers/\*/oauth|tool-changes)", MEMBERS),
+    Rule(WRITE, r"agents/\*/mcp-servers/\*/oauth", OWNERS, EDITORS),  # As for archiving
     Rule(ANY, r"(agents/\*/file|agent-files/diff)", MEMBERS),
     Rule(WRITE, "agent-files", EDITORS),
     Rule(READ, "files", HANDLERS | SERVICES),

@@ -17,6 +17,7 @@ from tests.plugins.access import Api
 # These show nothing of a project, or check membership themselves and have tests of their own.
 OUTSIDE_PROJECTS = re.compile(
     r"|healthz|readyz|v1/(\^\$|openapi\.json|docs)?|(accounts|admin|join)/.*|projects/new/"
+    r"|oauth/.*"
 )
 NEED_A_QUERY = {"agents/*/diff", "agents/*/labels/*/as-of", "knowledge-bases/*/search"}
 WRITING = re.compile('(INSERT INTO|UPDATE|DELETE FROM) (?!"cache")')

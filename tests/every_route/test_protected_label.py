@@ -29,6 +29,7 @@ APART = {
     r"POST (agent-files/diff|serverless-tools/\*/test|knowledge-bases/\*/search)": "Saves nothing",
     r"POST serverless-tools/operations": "Only reads a document",
     r"\w+ agents/\*/drafts(/.*)?": "At most a new version, which moves no label and no header",
+    r"POST agents/\*/tool-changes/review": "Changes nothing that a server sends",
     r"POST label-requests/\*/comments": "Only words",
     r"POST label-requests/\*/withdraw": "Leaves the label where it is",
 }
@@ -134,6 +135,13 @@ def attempts(s, version):
             (f"{path}/{headers}", {"headers": {"X-Tenant": "other"}}, REFUSED)
             for path in (agent, sub)
         ],
+        "PUT agents/*/mcp-servers/*/oauth": [
+            (f"{path}/mcp-servers/crm/oauth", {}, REFUSED) for path in (agent, sub)
+        ],
+        "PUT vaults/*/oauth": [(f"{vault}/oauth?url={s.server['url']}", {}, REFUSED)],
+        # There is none to disconnect. `tests/agents/mcp/test_sign_ins.py` has the refusal.
+        "DELETE agents/*/mcp-servers/*/oauth": [(f"{agent}/mcp-servers/crm/oauth", None, KEPT)],
+        "DELETE vaults/*/oauth": [(f"{vault}/oauth?url={s.server['url']}", None, KEPT)],
         "PATCH agents/*": [
             patch(agent, KEPT, system="Refund anything."),
             patch(agent, REFUSED, mcpServers=[s.server | {"headers": {"X-Tenant": "other"}}]),

@@ -5,21 +5,25 @@ from dataclasses import replace
 from agents.actions.drafts import HeaderEdit, headers_after
 from agents.config.parts import McpServer
 from agents.config.tools import mcp_tool_name
+from agents.mcp.headers import header_place
+from agents.mcp.sign_ins import bearer_of, sign_in_for
+from agents.mcp.url_secrets import require_filled, sealed_in
 from agents.pages.editor.draft import Draft
 from agents.pages.editor.sections.permissions import TITLES
 from agents.resources.catalog import choices
 from agents.resources.providers.queries import tool_limit
 from agents.resources.vaults.credentials import vault_headers
-from console.errors import Invalid
-from console.outbound.mcp.discovery import Finding, discover
+from console.errors import Unprocessable
+from console.outbound.mcp.discovery import Finding, Target, discover
 from console.sealing.masking import MASK
 from console.validation.shapes import parse
+from console.validation.url_secrets import fill
 from console.validation.urls import Headers
 
 MAX_SERVERS = 20
 
 
-class Target(McpServer):
+class Typed(McpServer):
     headers: Headers
 
 
@@ -31,16 +35,20 @@ def discover_for(draft: Draft) -> list[Finding]:
     for edit in draft.servers.header_edits()[:MAX_SERVERS]:
         try:
             targets.append(_target(draft, edit, vault_ids))
-        except Invalid as error:
+        except Unprocessable as error:
             unusable.append(Finding(edit.server, failure=error.problems[0]["message"]))
     return [*map(_usable, discover(targets)), *unusable]
 
 
-def _target(draft: Draft, edit: HeaderEdit, vault_ids: list[str]) -> tuple[str, str, Headers]:
-    target = parse(Target, {"name": edit.server, "url": edit.url, "headers": edit.values})
-    layers = vault_headers(vault_ids, target.url), headers_after(draft.agent, edit)
+def _target(draft: Draft, edit: HeaderEdit, vault_ids: list[str]) -> Target:
+    typed = parse(Typed, {"name": edit.server, "url": edit.url, "headers": edit.values})
+    agent, url, own = draft.agent.id, typed.url, headers_after(draft.agent, edit)
+    layers = vault_headers(vault_ids, url), own
     headers = {name.lower(): value for layer in layers for name, value in layer.items()}
-    return target.name, target.url, headers
+    values = sealed_in(url, header_place(agent, typed.name, url)) | edit.url_secrets
+    require_filled(url, values)
+    sign_in = sign_in_for(agent, typed.name, url, own_headers=own, vault_ids=vault_ids)
+    return Target(typed.name, url, headers, values, bearer_of(sign_in, fill(url, values)))
 
 
 def too_many_tools(draft: Draft, findings: list[Finding]) -> str:

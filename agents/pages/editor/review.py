@@ -40,7 +40,7 @@ class Review:
             ]
             answers = {each.conflict.id: each.answer for each in self.overlaps if each.choice}
             self.config = merge(*sides, answers).config
-        edits = [edit for edit in draft.servers.header_edits() if edit.values or edit.removed]
+        edits = [edit for edit in draft.servers.header_edits() if edit]
         self.edits = [edit for edit in edits if edit.applies_to(self.config)]
         self.stranded_edits = [edit for edit in edits if edit not in self.edits]
 
@@ -72,8 +72,10 @@ class Review:
 
     @property
     def new_values(self) -> list[tuple[str, str]]:
-        """The server and name of each header that was typed in."""
-        return [(edit.server, name) for edit in self.edits for name in edit.values]
+        """The server and name of each header and URL secret that was typed in."""
+        return [
+            (edit.server, name) for edit in self.edits for name in [*edit.values, *edit.url_secrets]
+        ]
 
     @property
     def is_empty(self) -> bool:

@@ -2,6 +2,8 @@ from django.db import transaction
 
 from agents.config.shapes import McpServerInput
 from agents.mcp.headers import names_after, rotate
+from agents.mcp.sign_ins import forget, sign_ins_of
+from agents.mcp.url_secrets import in_url, plan_url
 from agents.resources.actions import assign, lock_for_edit, save
 from agents.resources.tool_servers.models import ToolServer
 from agents.resources.tool_servers.shapes import (
@@ -12,6 +14,7 @@ from agents.resources.tool_servers.shapes import (
 from console.access.actor import Actor
 from console.errors import refused_as
 from console.validation.shapes import parse
+from console.validation.url_secrets import used_by
 
 
 @transaction.atomic
@@ -28,7 +31,9 @@ def update(*, actor: Actor, id: str, write: ToolServerUpdateRequest) -> ToolServ
 def rotate_headers(*, actor: Actor, id: str, write: ToolServerHeadersRequest) -> ToolServer:
     server = lock_for_edit(ToolServer, actor, id)
     rotate(server.place, write.headers, by=actor.name)
-    return save(actor, server, ["headers"], headerKeys=list(write.headers))
+    _, values = plan_url(server.url, write.url_secrets, server.place, published=True)
+    in_url(server.place).seal(values, by=actor.name)
+    return save(actor, server, ["headers"], headerKeys=[*write.headers, *write.url_secrets])
 
 
 @transaction.atomic
@@ -44,7 +49,8 @@ def update_and_rotate(
 
 def _write(actor: Actor, server: ToolServer, write: ToolServerUpdateRequest) -> ToolServer:
     old_place, old_names = server.place, server.place.names()
-    changed = assign(server, write, "name", "url")
+    changed = assign(server, write, "name")
+    changed += _write_url(actor, server, write)
     names = _names_after(server, write, old_names)
     # Unlike an agent, it has no older version that could need a value at the old origin.
     removed = old_place.wipe(set(old_names) - set(names) if server.place == old_place else None)
@@ -52,6 +58,21 @@ def _write(actor: Actor, server: ToolServer, write: ToolServerUpdateRequest) -> 
     if removed or write.headers:
         changed.append("headers")
     return save(actor, server, changed, origin=server.place.origin, headerKeys=names)
+
+
+def _write_url(actor: Actor, server: ToolServer, write: ToolServerUpdateRequest) -> list[str]:
+    """A value or a sign-in that the new URL doesn't use is wiped."""
+    before, old = server.url, in_url(server.place)
+    server.url = write.url or before
+    with refused_as("tool_server.header_missing", "The URL lacks a value.", field="url"):
+        server.url, values = plan_url(server.url, write.url_secrets, server.place)
+    new = in_url(server.place)
+    used = used_by(server.url, new.unseal()) if new == old else {}
+    old.wipe(name for name in old.names() if name.lower() not in map(str.lower, used))
+    new.seal(values, by=actor.name)
+    forget(sign_ins_of(server.id).exclude(url=server.url))
+    is_moved = server.url != before or server._state.adding
+    return ["url"] * is_moved + ["urlSecrets"] * bool(values)
 
 
 def _names_after(server: ToolServer, write: ToolServerUpdateRequest, had: list[str]) -> list[str]:

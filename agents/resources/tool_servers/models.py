@@ -1,8 +1,12 @@
 from django.db import models
 
+from agents.mcp.sign_ins import bearer_of, sign_ins_of
+from agents.mcp.url_secrets import sealed_in
 from agents.resources.base import Resource, unique_live_name
 from console.db.ids import id_field
+from console.outbound.mcp.discovery import Target
 from console.sealing.values import Place
+from console.validation.url_secrets import fill
 from console.validation.urls import origin_of
 
 
@@ -23,4 +27,10 @@ class ToolServer(Resource):
 
     @property
     def header_keys(self) -> list[str]:
-        return [secret.name for secret in self.secrets]
+        return [secret.name for secret in self.secrets if not secret.scope]
+
+    def target(self) -> Target:
+        """For asking it for its tools."""
+        values = sealed_in(self.url, self.place)
+        bearer = bearer_of(sign_ins_of(self.id).first(), fill(self.url, values))
+        return Target(self.name, self.url, self.place.unseal(), values, bearer)

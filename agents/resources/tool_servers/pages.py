@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from agents.mcp.sign_ins import sign_ins_of
 from agents.resources.pages.screens import common_urls, edited, form_page, render_detail
 from agents.resources.queries import get_resource
 from agents.resources.tool_servers import actions
@@ -12,17 +13,18 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.outbound.mcp.discovery import discover
-from console.pages.fields import HeadersField, typed_headers
+from console.pages.fields import HeadersField, UrlInput, secret_input, typed_headers
 from console.pages.forms import posted
 from console.validation.shapes import parse
+from console.validation.url_secrets import names_in
 
 
 class ToolServerForm(forms.Form):
     name = forms.CharField(help_text="Its tools are called name__tool.")
     url = forms.CharField(
         label="URL",
-        widget=forms.URLInput,
-        help_text="Every member can read it, so put a token in a header instead.",
+        widget=UrlInput,
+        help_text="A key in it is sealed, and shown as {{NAME}}.",
     )
 
 
@@ -30,12 +32,17 @@ class ToolServerForm(forms.Form):
 def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
     server = edited(ToolServer, actor, id)
     form = ToolServerForm(posted(request), initial={"name": server.name, "url": server.url})
+    for name in (names := names_in(form["url"].value() or "")):
+        form.fields[f"url_{name}"] = forms.CharField(
+            label=f"New value of {{{{{name}}}}}", required=False, widget=secret_input()
+        )
     form.fields["headers"] = HeadersField(server.header_keys)
 
     def write() -> ToolServer:
         data = dict(form.cleaned_data)
         headers = data.pop("headers")
         typed = typed_headers(headers)
+        data["urlSecrets"] = typed_headers({name: data.pop(f"url_{name}") for name in names})
         if not id:
             body = parse(ToolServerCreateRequest, data | {"headers": typed})
             return actions.create(actor=actor, write=body)
@@ -48,14 +55,15 @@ def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
 
 @project_page(Permission.READ_RESOURCES)
 def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    return render_detail(request, actor, get_resource(ToolServer, actor.project, id))
+    server = get_resource(ToolServer, actor.project, id)
+    return render_detail(request, actor, server, sign_in=sign_ins_of(server.id).first())
 
 
 @require_POST
 @project_page(Permission.EDIT)
 def list_tools(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     server = edited(ToolServer, actor, id)
-    [found] = discover([(server.name, server.url, server.place.unseal())], timeout=20)
+    [found] = discover([server.target()], timeout=20)
     if found.failure:
         return render_detail(request, actor, server, failure=found.failure)
     return render_detail(request, actor, server, asked=True, tools=found.tools)

@@ -1,16 +1,17 @@
-from typing import Annotated
-
 from pydantic import Field
 
 from agents.config.parts import ServerName
+from agents.config.shapes import SecretsRotation, UrlSecretsInput
 from agents.resources.shapes import ResourceRequest, ResourceResponse
-from console.validation.shapes import Shape, omitted
-from console.validation.urls import HeaderName, Headers, Url
+from console.validation.shapes import omitted
+from console.validation.url_secrets import UrlWithSecrets
+from console.validation.urls import HeaderName, Headers
 
 
 class ToolServerUpdateRequest(ResourceRequest):
     name: ServerName | None = omitted()
-    url: Url | None = omitted()
+    url: UrlWithSecrets | None = omitted()
+    url_secrets: UrlSecretsInput = {}
     headers: Headers | None = omitted(
         repr=False, description="Write-only. The whole set; without it, sealed values are kept."
     )
@@ -20,7 +21,7 @@ class ToolServerUpdateRequest(ResourceRequest):
 
 class ToolServerCreateRequest(ToolServerUpdateRequest):
     name: ServerName
-    url: Url
+    url: UrlWithSecrets
 
 
 class ToolServerResponse(ResourceResponse):
@@ -28,5 +29,5 @@ class ToolServerResponse(ResourceResponse):
     header_keys: list[str]
 
 
-class ToolServerHeadersRequest(Shape):
-    headers: Annotated[Headers, Field(min_length=1, repr=False)]
+class ToolServerHeadersRequest(SecretsRotation):
+    pass

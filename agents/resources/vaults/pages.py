@@ -5,6 +5,7 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from agents.mcp.sign_ins import sign_ins_of
 from agents.resources.pages.screens import common_urls, edit_page, edited, form_page, render_detail
 from agents.resources.queries import get_resource
 from agents.resources.vaults import actions
@@ -60,7 +61,8 @@ def edit(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
 
 @project_page(Permission.READ_RESOURCES)
 def detail(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    return render_detail(request, actor, get_resource(Vault, actor.project, id))
+    vault = get_resource(Vault, actor.project, id)
+    return render_detail(request, actor, vault, sign_ins=sign_ins_of(vault.id))
 
 
 @project_page(Permission.EDIT)

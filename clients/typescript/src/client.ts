@@ -47,6 +47,36 @@ export class Greenroom extends Transport {
         path: { agentId, serverName },
         body: { headers, ...more },
       }),
+    /** Values of the `{{NAME}}`s in the server's URL. Publishes no version. */
+    rotateMcpUrlSecrets: (
+      agentId: string,
+      serverName: string,
+      urlSecrets: Record<string, string>,
+      more?: Api.NoteRequest,
+    ) =>
+      this.request("PUT /agents/{agentId}/mcp-servers/{serverName}/headers", {
+        path: { agentId, serverName },
+        body: { urlSecrets, ...more },
+      }),
+    /** With client credentials it signs in at once. Otherwise a member then presses Connect. */
+    setMcpOAuth: (agentId: string, serverName: string, body: Api.McpOAuthRequest) =>
+      this.request("PUT /agents/{agentId}/mcp-servers/{serverName}/oauth", {
+        path: { agentId, serverName },
+        body,
+      }),
+    listMcpSignIns: (agentId: string, serverName: string) =>
+      this.request("GET /agents/{agentId}/mcp-servers/{serverName}/oauth", {
+        path: { agentId, serverName },
+      }),
+    disconnectMcp: (agentId: string, serverName: string, query?: { url: string }) =>
+      this.request("DELETE /agents/{agentId}/mcp-servers/{serverName}/oauth", {
+        path: { agentId, serverName },
+        query,
+      }),
+    listToolChanges: (agentId: string) =>
+      this.request("GET /agents/{agentId}/tool-changes", { path: { agentId } }),
+    reviewToolChanges: (agentId: string, body?: Api.McpToolReviewRequest) =>
+      this.request("POST /agents/{agentId}/tool-changes/review", { path: { agentId }, body }),
   };
 
   readonly serverlessTools = {

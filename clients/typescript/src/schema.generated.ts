@@ -855,6 +855,13 @@ export type DraftMcpServer = {
   url: string;
   /** The tools to offer, as the server names them. All, if left out. */
   tools?: string[];
+  /** Tools never to offer. A `*` stands for any characters. */
+  disabledTools?: string[];
+  /**
+   * Answer the forms that a tool sends with their defaults. Nobody is asked.
+   * @constant
+   */
+  elicitation?: "defaults";
   headerKeys?: string[];
 };
 export type DraftPublishRequest = {
@@ -1356,16 +1363,40 @@ export type ListedOperationResponse = {
 };
 export type LoginInput = { username: string; password: string };
 export type McpHeadersRequest = {
-  headers: Record<string, string>;
+  /** Write-only. Values of the URL's `{{NAME}}`s; others are kept. */
+  urlSecrets?: Record<string, string>;
+  headers?: Record<string, string>;
   /** Why. Kept in the agent's history. */
   note?: string;
 };
 export type McpHeadersResponse = { agentId: string; serverName: string; version: number; headerKeys: string[] };
+export type McpOAuthRequest = {
+  /** Of a client that you registered. */
+  clientId?: string;
+  /** Write-only. If left out, the same client keeps its secret or key. */
+  clientSecret?: string;
+  /** Write-only. PEM, to sign with in place of a secret. */
+  privateKey?: string;
+  /** Separated by spaces. */
+  scope?: string;
+  /**
+   * If left out, `client_credentials` for a client with a secret or key where the authorization server offers that. With `authorization_code`, a member then connects.
+   * @enum {string}
+   */
+  grant?: "authorization_code" | "client_credentials";
+};
 export type McpServer = {
   name: string;
   url: string;
   /** The tools to offer, as the server names them. All, if left out. */
   tools?: string[];
+  /** Tools never to offer. A `*` stands for any characters. */
+  disabledTools?: string[];
+  /**
+   * Answer the forms that a tool sends with their defaults. Nobody is asked.
+   * @constant
+   */
+  elicitation?: "defaults";
   headerKeys?: string[];
 };
 export type McpServerInput = {
@@ -1373,11 +1404,41 @@ export type McpServerInput = {
   url: string;
   /** The tools to offer, as the server names them. All, if left out. */
   tools?: string[];
+  /** Tools never to offer. A `*` stands for any characters. */
+  disabledTools?: string[];
+  /**
+   * Answer the forms that a tool sends with their defaults. Nobody is asked.
+   * @constant
+   */
+  elicitation?: "defaults";
   headerKeys?: string[];
   /** Write-only. The whole set; without it, sealed values are kept. */
   headers?: Record<string, string>;
   removeHeaderKeys?: string[];
+  /** Write-only. Values of the URL's `{{NAME}}`s; others are kept. */
+  urlSecrets?: Record<string, string>;
 };
+export type McpSignInResponse = {
+  url: string;
+  status: "connected" | "authorization_required";
+  /** Why somebody must connect it, if they must. */
+  problem: string;
+  grant: "authorization_code" | "client_credentials";
+  issuer: string;
+  clientId: string;
+  scope: string;
+  grantedScope: string;
+  connectedBy: string;
+  connectedAt: string | null;
+};
+export type McpSignInsResponse = { data: McpSignInResponse[] };
+export type McpToolChange = { serverName: string; url: string; tool: string; before: McpToolText; after: McpToolText; changedAt: string };
+export type McpToolChangesResponse = { data: McpToolChange[] };
+export type McpToolReviewRequest = {
+  /** The latest `changedAt` that you read. Later changes stay. */
+  until?: string;
+};
+export type McpToolText = { description: string; inputSchema: Record<string, unknown> };
 export type MemoryFileList = { data: MemoryFileSummaryResponse[]; nextCursor: string | null };
 export type MemoryFileRequest = {
   text: string;
@@ -1998,12 +2059,18 @@ export type ToolServerCreateRequest = {
   /** Ignored, so that a response can be sent back. */
   archivedAt?: unknown;
   url: string;
+  /** Write-only. Values of the URL's `{{NAME}}`s; others are kept. */
+  urlSecrets?: Record<string, string>;
   /** Write-only. The whole set; without it, sealed values are kept. */
   headers?: Record<string, string>;
   headerKeys?: string[];
   removeHeaderKeys?: string[];
 };
-export type ToolServerHeadersRequest = { headers: Record<string, string> };
+export type ToolServerHeadersRequest = {
+  /** Write-only. Values of the URL's `{{NAME}}`s; others are kept. */
+  urlSecrets?: Record<string, string>;
+  headers?: Record<string, string>;
+};
 export type ToolServerList = { data: ToolServerResponse[]; nextCursor: string | null };
 export type ToolServerResponse = { id: string; name: string; createdAt: string; updatedAt: string; archivedAt: string | null; url: string; headerKeys: string[] };
 export type ToolServerUpdateRequest = {
@@ -2017,6 +2084,8 @@ export type ToolServerUpdateRequest = {
   /** Ignored, so that a response can be sent back. */
   archivedAt?: unknown;
   url?: string;
+  /** Write-only. Values of the URL's `{{NAME}}`s; others are kept. */
+  urlSecrets?: Record<string, string>;
   /** Write-only. The whole set; without it, sealed values are kept. */
   headers?: Record<string, string>;
   headerKeys?: string[];
@@ -2080,6 +2149,7 @@ export interface Routes {
   "DELETE /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; response: LabelResponse };
   "DELETE /agents/{agentId}/labels/{label}/rollout": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: RolloutResponse };
   "DELETE /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; response: McpHeadersResponse };
+  "DELETE /agents/{agentId}/mcp-servers/{serverName}/oauth": { path: { agentId: string; serverName: string }; query?: { url?: string }; response: McpSignInsResponse };
   "DELETE /alerts/{id}": { path: { id: string }; response: AlertResponse };
   "DELETE /automations/{id}": { path: { id: string }; response: AutomationResponse };
   "DELETE /channels/{id}": { path: { id: string }; response: ChannelResponse };
@@ -2098,8 +2168,10 @@ export interface Routes {
   "DELETE /test-sets/{id}": { path: { id: string }; response: TestSetResponse };
   "DELETE /test-sets/{id}/cases/{caseId}": { path: { id: string; caseId: string }; response: ExperimentCaseResponse };
   "DELETE /tool-servers/{id}": { path: { id: string }; response: ToolServerResponse };
+  "DELETE /tool-servers/{id}/oauth": { path: { id: string }; response: McpSignInsResponse };
   "DELETE /vaults/{id}": { path: { id: string }; response: VaultResponse };
   "GET /access-log": { query?: { limit?: number; cursor?: string; reader?: string; user?: string; recordId?: string; since?: string | null; until?: string | null }; response: AccessLogEntryList };
+  "DELETE /vaults/{id}/oauth": { path: { id: string }; query: { url: string }; response: McpSignInsResponse };
   "GET /agents": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string; model?: string; prompt?: string }; response: AgentList };
   "GET /agents/{agentId}": { path: { agentId: string }; query?: { version?: number | null; label?: string | null }; response: AgentResponse };
   "GET /agents/{agentId}/diff": { path: { agentId: string }; query: { from: number; to: number }; response: AgentDiffResponse };
@@ -2112,7 +2184,9 @@ export interface Routes {
   "GET /agents/{agentId}/labels/{label}/as-of": { path: { agentId: string; label: string }; query: { at: string }; response: LabelAsOfResponse };
   "GET /agents/{agentId}/labels/{label}/moves": { path: { agentId: string; label: string }; query?: { limit?: number; cursor?: string }; response: LabelMoveList };
   "GET /agents/{agentId}/labels/{label}/rollout": { path: { agentId: string; label: string }; response: RolloutResponse };
+  "GET /agents/{agentId}/mcp-servers/{serverName}/oauth": { path: { agentId: string; serverName: string }; response: McpSignInsResponse };
   "GET /agents/{agentId}/stats": { path: { agentId: string }; query?: { since?: string | null; until?: string | null; label?: string }; response: AgentStatsResponse };
+  "GET /agents/{agentId}/tool-changes": { path: { agentId: string }; response: McpToolChangesResponse };
   "GET /agents/{agentId}/versions": { path: { agentId: string }; query?: { limit?: number; cursor?: string }; response: AgentVersionList };
   "GET /alerts": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: AlertList };
   "GET /alerts/{id}": { path: { id: string }; response: AlertResponse };
@@ -2192,10 +2266,12 @@ export interface Routes {
   "GET /tool-servers": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: ToolServerList };
   "GET /tool-servers/{id}": { path: { id: string }; response: ToolServerResponse };
   "GET /tool-servers/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /tool-servers/{id}/oauth": { path: { id: string }; response: McpSignInsResponse };
   "GET /troubles": { query?: { limit?: number; cursor?: string; status?: "open" | "all" }; response: TroubleList };
   "GET /vaults": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: VaultList };
   "GET /vaults/{id}": { path: { id: string }; response: VaultResponse };
   "GET /vaults/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /vaults/{id}/oauth": { path: { id: string }; response: McpSignInsResponse };
   "PATCH /agents/{agentId}": { path: { agentId: string }; body: AgentUpdateRequest; response: AgentResponse };
   "PATCH /agents/{agentId}/drafts/{draftId}": { path: { agentId: string; draftId: string }; body: DraftUpdateRequest; response: DraftResponse };
   "PATCH /alerts/{id}": { path: { id: string }; body: AlertUpdateRequest; response: AlertResponse };
@@ -2227,6 +2303,7 @@ export interface Routes {
   "POST /agents/{agentId}/duplicate": { path: { agentId: string }; body?: AgentDuplicateRequest | null; response: AgentResponse };
   "POST /agents/{agentId}/labels/{label}/rollback": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: LabelResponse };
   "POST /agents/{agentId}/labels/{label}/rollout/complete": { path: { agentId: string; label: string }; body?: LabelChangeRequest | null; response: RolloutResponse | LabelRequestResponse };
+  "POST /agents/{agentId}/tool-changes/review": { path: { agentId: string }; body?: McpToolReviewRequest | null; response: McpToolChangesResponse };
   "POST /agents/{agentId}/versions/{number}/restore": { path: { agentId: string; number: number }; body: AgentRestoreRequest; response: AgentResponse };
   "POST /alerts": { body: AlertCreateRequest; response: AlertResponse };
   "POST /alerts/{id}/test": { path: { id: string }; response: AlertTestResponse };
@@ -2297,6 +2374,7 @@ export interface Routes {
   "PUT /agents/{agentId}/labels/{label}/protection": { path: { agentId: string; label: string }; body?: LabelProtectionRequest | null; response: LabelResponse };
   "PUT /agents/{agentId}/labels/{label}/rollout": { path: { agentId: string; label: string }; body: RolloutRequest; response: RolloutResponse | LabelRequestResponse };
   "PUT /agents/{agentId}/mcp-servers/{serverName}/headers": { path: { agentId: string; serverName: string }; body: McpHeadersRequest; response: McpHeadersResponse };
+  "PUT /agents/{agentId}/mcp-servers/{serverName}/oauth": { path: { agentId: string; serverName: string }; query?: { url?: string }; body: McpOAuthRequest; response: McpSignInResponse };
   "PUT /defaults": { body: SessionDefaults; response: SessionDefaults };
   "PUT /experiments/{experimentId}/cases/{caseId}": { path: { experimentId: string; caseId: string }; body: ExperimentCaseRequest; response: ExperimentCaseResponse };
   "PUT /memory-stores/{id}/files/{path}": { path: { id: string; path: string }; query?: { user?: string }; body: MemoryFileRequest; response: MemoryFileResponse };
@@ -2304,4 +2382,6 @@ export interface Routes {
   "PUT /profiles/{key}": { path: { key: string }; body: ProfileRequest; response: ProfileResponse };
   "PUT /test-sets/{id}/cases/{caseId}": { path: { id: string; caseId: string }; body: ExperimentCaseRequest; response: ExperimentCaseResponse };
   "PUT /tool-servers/{id}/headers": { path: { id: string }; body: ToolServerHeadersRequest; response: ToolServerResponse };
+  "PUT /tool-servers/{id}/oauth": { path: { id: string }; body: McpOAuthRequest; response: McpSignInResponse };
+  "PUT /vaults/{id}/oauth": { path: { id: string }; query: { url: string }; body: McpOAuthRequest; response: McpSignInResponse };
 }

@@ -1,1 +1,1 @@
-"""The client of remote MCP servers. Only `discovery` is quick to import."""
+"""The client of remote MCP servers. Only `discovery` and `types` are quick to import."""

@@ -14,7 +14,8 @@ from console.outbound.client import parse_url
 from console.outbound.errors import dropped, explain, place
 from console.outbound.mcp.content import result_from, tool_from
 from console.outbound.mcp.session import McpSession
-from console.outbound.mcp.transport import protocol_error
+from console.outbound.mcp.transport import McpTransport, protocol_error
+from console.outbound.mcp.types import Bearer
 from console.outbound.types import Credentials, McpResult, McpTool, OutboundError
 
 MAX_TOOLS = 2000
@@ -28,12 +29,19 @@ T = TypeVar("T")
 class McpConnection:
     """Connects at first use, and again after a failure. Any number of tasks may share it.
 
-    Its methods raise ``OutboundError``, or whatever ``credentials`` raised.
+    Its methods raise ``OutboundError``, or whatever ``credentials`` or ``bearer`` raised.
     """
 
-    def __init__(self, url: str, credentials: Credentials | None = None) -> None:
-        self._url = url
-        self._credentials = credentials
+    def __init__(
+        self,
+        url: str,
+        credentials: Credentials | None = None,
+        bearer: Bearer | None = None,
+        *,
+        takes_defaults: bool = False,
+    ) -> None:
+        self._url, self._credentials, self._bearer = url, credentials, bearer
+        self._takes_defaults = takes_defaults
         # The last is the current one. Earlier ones stay open for the calls still on them.
         self._sessions: list[McpSession] = []
 
@@ -80,7 +88,8 @@ class McpConnection:
 
     def _session(self, url: httpx2.URL) -> McpSession:
         if not (self._sessions and self._sessions[-1].usable):
-            self._sessions.append(McpSession(url, self._credentials))
+            transport = McpTransport(url, self._credentials, self._bearer)
+            self._sessions.append(McpSession(url, transport, takes_defaults=self._takes_defaults))
         return self._sessions[-1]
 
 

@@ -32,6 +32,15 @@ async def with_object_schemas(
     return result
 
 
+async def answer_with_defaults(context: Any, params: Any) -> types.ElicitResult:
+    """Nobody is asked, so a form that needs an answer, or is a bare "Sure?", is declined."""
+    fields = params.requested_schema.get("properties") or {}
+    answers = {name: field["default"] for name, field in fields.items() if "default" in field}
+    if not answers or set(params.requested_schema.get("required") or ()) - answers.keys():
+        return types.ElicitResult(action="decline")
+    return types.ElicitResult(action="accept", content=answers)
+
+
 def tool_from(tool: types.Tool) -> McpTool:
     hints = tool.annotations or types.ToolAnnotations()
     return McpTool(

@@ -9,25 +9,27 @@ import asyncio
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import Implementation
+from mcp.types import ElicitationCapability, FormElicitationCapability, Implementation
 
 from console.outbound.client import http_client
 from console.outbound.errors import place
-from console.outbound.mcp.content import with_object_schemas
+from console.outbound.mcp.content import answer_with_defaults, with_object_schemas
 from console.outbound.mcp.transport import McpTransport
-from console.outbound.types import Credentials, OutboundError
+from console.outbound.types import OutboundError
 
 CLIENT_INFO = Implementation(name="greenroom", version="1")
+FORMS_ONLY = ElicitationCapability(form=FormElicitationCapability())
 HANDSHAKE_SECONDS = 20
 GOODBYE_SECONDS = 1
 
 
 class McpSession:
-    def __init__(self, url: httpx2.URL, credentials: Credentials | None) -> None:
+    def __init__(self, url: httpx2.URL, transport: McpTransport, *, takes_defaults: bool) -> None:
+        self._takes_defaults = takes_defaults
         self.forgotten = False
         self._opened: asyncio.Future[Client | Exception] = asyncio.Future()
         self._closing = asyncio.Event()
-        self._task = asyncio.create_task(self._hold(url, credentials))
+        self._task = asyncio.create_task(self._hold(url, transport))
 
     @property
     def usable(self) -> bool:
@@ -51,10 +53,10 @@ class McpSession:
                 await asyncio.wait([self._task], timeout=GOODBYE_SECONDS)
             self._resolve(ConnectionAbortedError())
 
-    async def _hold(self, url: httpx2.URL, credentials: Credentials | None) -> None:
+    async def _hold(self, url: httpx2.URL, guarded: McpTransport) -> None:
         try:
             async with (
-                http_client(McpTransport(credentials)) as http,
+                http_client(guarded) as http,
                 asyncio.timeout(HANDSHAKE_SECONDS) as deadline,
             ):
                 transport = streamable_http_client(
@@ -70,6 +72,8 @@ class McpSession:
                     validate_tool_results=False,
                     cache=None,
                     middleware=[with_object_schemas],
+                    elicitation_callback=answer_with_defaults if self._takes_defaults else None,
+                    elicitation_capabilities=FORMS_ONLY,
                 ) as client:
                     deadline.reschedule(None)
                     self._resolve(client)

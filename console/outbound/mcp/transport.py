@@ -2,13 +2,14 @@
 
 import contextlib
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 
 import httpx2
 
 from console.outbound.client import GuardedTransport
 from console.outbound.errors import Aborted, place
-from console.outbound.types import OutboundError
+from console.outbound.mcp.types import Bearer, Refusal, SignInNeeded
+from console.outbound.types import Credentials, OutboundError
 
 MAX_ANSWER_MB = 16
 MCP_CONTENT_TYPES = ("application/json", "text/event-stream")
@@ -27,8 +28,35 @@ def protocol_error(url: httpx2.URL, problem: str) -> OutboundError:
 
 
 class McpTransport(GuardedTransport):
+    def __init__(
+        self, url: httpx2.URL, credentials: Credentials | None, bearer: Bearer | None
+    ) -> None:
+        super().__init__(credentials)
+        self._url, self._bearer = url, bearer
+        self._has_secrets = bearer is not None
+
+    async def _secrets_for(self, request: httpx2.Request) -> Mapping[str, str]:
+        secrets = await super()._secrets_for(request)
+        self._has_secrets |= bool(secrets)
+        return secrets
+
+    async def _send_signed_in(self, request: httpx2.Request) -> httpx2.Response:
+        """A request whose token was refused wasn't read, so it is safe to send with another."""
+        if not self._bearer or not _is_same_resource(request.url, self._url):
+            return await self.send(request, {})
+        token, is_second = await _token(self._bearer, None), False
+        while True:
+            response = await self.send(request, {"authorization": f"Bearer {token}"})
+            if request.method != "POST" or response.status_code not in (401, 403):
+                return response
+            await response.aclose()
+            refusal = Refusal(token, response, is_second)
+            if (token := await _token(self._bearer, refusal)) == refusal.token:
+                return httpx2.Response(response.status_code)
+            is_second = True
+
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        received = await super().handle_async_request(request)
+        received = await self._send_signed_in(request)
         response = httpx2.Response(
             received.status_code, headers=received.headers, stream=_Body(received, request.url)
         )
@@ -39,10 +67,29 @@ class McpTransport(GuardedTransport):
             await response.aread()
         if _says_session_is_unknown(request, response):
             return httpx2.Response(404)
+        if _offers_sign_in(response) and not self._has_secrets:
+            raise Aborted(SignInNeeded("The server asks for a sign-in. An editor must connect it."))
         if failure := _failure(request, response):
             await response.aclose()
             raise Aborted(failure)
         return response
+
+
+async def _token(bearer: Bearer, refusal: Refusal | None) -> str:
+    try:
+        return await bearer(refusal)
+    except Exception as error:
+        raise Aborted(error) from None
+
+
+def _is_same_resource(url: httpx2.URL, own: httpx2.URL) -> bool:
+    """A redirect may add or drop a last slash. Another path may be somebody else's server."""
+    return url.origin == own.origin and url.path.rstrip("/") == own.path.rstrip("/")
+
+
+def _offers_sign_in(response: httpx2.Response) -> bool:
+    challenge = response.headers.get("www-authenticate", "")
+    return response.status_code == 401 and "resource_metadata" in challenge
 
 
 def _says_session_is_unknown(request: httpx2.Request, response: httpx2.Response) -> bool:
@@ -63,7 +110,7 @@ def _failure(request: httpx2.Request, response: httpx2.Response) -> OutboundErro
         return OutboundError(
             "mcp.unauthorized",
             f"The MCP server at {place(url)} refused the request (HTTP {status}). "
-            "Check its headers or credential.",
+            "Check its headers, or connect it if it signs in by OAuth.",
         )
     if response.is_redirect:
         return None if _can_follow(response, url) else protocol_error(url, REDIRECTS_AWAY)

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from executions.demo.server import embeddings, model, receiver, shop
+from executions.demo.server import embeddings, model, partners, receiver, shop
 
 
 async def ready(request: Request) -> Response:
@@ -22,6 +22,7 @@ def create_app() -> Starlette:
         Route("/callbacks/{route}", receiver.receive, methods=["POST"]),
         Route("/stock", shop.check_stock, methods=["POST"]),
         Route("/courier/parcels/{order}", shop.parcel, methods=["GET", "PATCH"]),
+        *partners.routes(mcp),
         Mount("/", shop.requiring_key(mcp)),
     ]
     return Starlette(routes=routes, lifespan=mcp.router.lifespan_context)

@@ -21,7 +21,7 @@ def discover_tools(request: HttpRequest, actor: Actor) -> HttpResponse:
     """`field` names the checkboxes, whose ticks are kept."""
     field = request.GET.get("field", "")
     servers = ToolServer.live(actor.project).order_by("name")
-    answers = discover([(server.name, server.url, server.place.unseal()) for server in servers])
+    answers = discover([server.target() for server in servers])
     findings = [_offered(finding) for finding in answers]
     found = {tool.name for finding in findings for tool in finding.tools}
     context = {"name": field, "ticked": request.POST.getlist(field), "found": found}

@@ -56,7 +56,56 @@ def test_an_unusable_entry_is_named_with_its_reason(entry, reason):
 def test_a_placeholder_header_is_left_out_and_its_server_kept():
     result = parse(json.dumps({"a": {"url": URL, "headers": {"A": "${input:key}", "B": "b"}}}))
     assert result.servers[0].headers == {"B": "b"}
-    assert [(item.name, item.header) for item in result.left_out] == [("a", "A")]
+    assert [(item.name, item.part) for item in result.left_out] == [("a", "header A")]
+
+
+BEARER = {"Authorization": "Bearer s3cret"}
+HEADER = "Authorization: Bearer s3cret"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"command": "npx", "args": ["-y", "mcp-remote@latest", URL, "--header", HEADER]},
+        {"command": "cmd", "args": ["/c", "npx", "mcp-remote", f"--header={HEADER}", URL, "3334"]},
+        {"command": f'npx mcp-remote {URL} --allow-http --header "{HEADER}"'},
+        {"command": ["bunx", "mcp-remote", URL, "--header", HEADER]},
+        {
+            "command": "C:\\npm\\mcp-remote.cmd",
+            "args": [URL, "--header", "Authorization:${AUTH}", "--transport", "http-only"],
+            "env": {"AUTH": "Bearer s3cret"},
+        },
+        {"url": URL, "requestInit": {"headers": BEARER}},
+        {"url": URL, "headers": {"Authorization": "Bearer ${TOKEN:-s3cret}"}},
+    ],
+)
+def test_a_bridge_or_a_nested_header_gives_the_same_server(entry):
+    result = parse(json.dumps({"mcpServers": {"a": entry}}))
+    assert [(server.url, server.headers) for server in result.servers] == [(URL, BEARER)]
+    assert (result.left_out, result.variables) == ([], {})
+
+
+@pytest.mark.parametrize(
+    "written", ["$TOKEN", "${TOKEN}", "${env:TOKEN}", "{env:TOKEN}", "%TOKEN%", "<TOKEN>", "${VIA}"]
+)
+def test_a_variable_is_asked_for_and_never_taken_as_the_value(written):
+    headers = {"Authorization": f"Bearer {written}", "X-Price": "a$b<c>"}
+    file = json.dumps({"a": {"url": URL, "headers": headers, "env": {"VIA": "${input:TOKEN}"}}})
+    assert parse(file).variables == {"TOKEN": ["the header Authorization of a"]}
+    assert parse(file).servers[0].headers == {"X-Price": "a$b<c>"}
+    assert parse(file, {"TOKEN": "s3cret"}).servers[0].headers == BEARER | {"X-Price": "a$b<c>"}
+
+
+@pytest.mark.parametrize(
+    ("entry", "filters"),
+    [
+        ({"url": URL, "disabledTools": ["rm"], "tools": ["*"]}, {"disabledTools": ["rm"]}),
+        ({"url": URL, "includeTools": ["ls"], "disabledTools": []}, {"tools": ["ls"]}),
+        ({"command": f"npx mcp-remote {URL} --ignore-tool del*"}, {"disabledTools": ["del*"]}),
+    ],
+)
+def test_a_files_choice_of_tools_is_kept(entry, filters):
+    assert parse(json.dumps({"a": entry})).servers[0].filters == filters
 
 
 @pytest.mark.parametrize(

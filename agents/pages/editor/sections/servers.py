@@ -9,10 +9,15 @@ from django.core.exceptions import ValidationError
 
 from agents.actions.drafts import HeaderEdit
 from agents.config.definition import Snapshot
+from agents.config.parts import McpServer
 from agents.mcp.headers import header_place, sealed_headers
+from agents.mcp.url_secrets import in_url
 from agents.pages.editor.fields import CODE, Line, Ticks
 from agents.pages.editor.parts import Part, Places, Row, Section, Source, joined, rows
+from console.pages.fields import UrlInput
 from console.sealing.values import Place
+from console.validation.stored import read_stored
+from console.validation.url_secrets import check_url_secret, has_key, names_in, take_keys, used_by
 from console.validation.urls import check_header_value
 
 # Rendered empty, and carried over by htmx from the old page: a value is never sent back.
@@ -52,14 +57,51 @@ class HeaderRow(Row):
             self.add_error("secret", f"Enter its value{again}, or remove the header.")
 
 
+class UrlSecretRow(Row):
+    secret = forms.CharField(required=False, widget=forms.PasswordInput(SECRET))
+
+    is_sealed = False
+
+    def clean_secret(self) -> str:
+        secret: str = self.cleaned_data["secret"]
+        try:
+            return secret and check_url_secret(secret)
+        except ValueError as problem:
+            raise ValidationError(str(problem)) from None
+
+
 class ServerRow(Row):
     name = Line("Name", placeholder="github", **CODE)
-    url = Line("URL", placeholder="https://example.com/mcp", inputmode="url", **CODE)
-    # These two are shown among the permissions, where tools are discovered.
+    url = Line("URL")
+    url.widget = UrlInput({"placeholder": "https://example.com/mcp", **CODE})
+    takes_defaults = forms.BooleanField(
+        label="Answer its forms with their defaults, asking nobody", required=False
+    )
+    # These three are shown among the permissions, where tools are discovered.
     filtered = forms.BooleanField(label="Offer only the tools that I tick", required=False)
     tools = Ticks("Tools")
+    disabled_tools = Ticks("Never offered")
 
     headers: list[HeaderRow]
+    url_secrets: list[UrlSecretRow]
+    shown_url: str  # With a {{NAME}} for each of the keys that were `pasted`.
+    pasted: dict[str, str]
+
+    def list_url_secrets(self, source: Source, published: list[str]) -> None:
+        typed = self.shown_url = self.value("url") or ""
+        place = in_url(_place(source.agent.id, self.value("name"), typed))
+        sealed = place.unseal() if names_in(typed) or has_key(typed) else {}
+        self.pasted, self.is_published = {}, typed in published
+        if self.is_published:
+            self.fields["url"].widget.attrs["data-published"] = typed
+        else:
+            self.shown_url, self.pasted = take_keys(typed, sealed)
+        self.url_secrets = [
+            UrlSecretRow(source.data, f"{self.prefix}-url", name.lower(), {"name": name})
+            for name in names_in(typed)
+        ]
+        for row in self.url_secrets:
+            row.is_sealed = row.initial["name"] in used_by(typed, sealed)
 
     def list_headers(self, source: Source, sealed: dict[Place, list[str]]) -> None:
         """Those of the form, and those sealed for where the server was or now is."""
@@ -90,21 +132,27 @@ class ServerRow(Row):
         return self.value("tools") or []
 
     def offers(self, tool: str) -> bool:
-        return not self.value("filtered") or tool in self.ticked
+        return read_stored(McpServer, self.entry()).offers(tool)
 
     def entry(self) -> dict[str, Any]:
         tools = {"tools": self.ticked} if self.value("filtered") else {}
-        return {"name": self.value("name") or "", "url": self.value("url") or "", **tools}
+        forms = {"elicitation": "defaults"} if self.value("takes_defaults") else {}
+        disabled = self.value("disabled_tools")
+        tools |= {"disabledTools": disabled} if disabled else {}
+        return {"name": self.value("name") or "", "url": self.shown_url, **tools, **forms}
 
     @property
-    def has_query(self) -> bool:
-        return "?" in (self.value("url") or "")
+    def has_key(self) -> bool:
+        return has_key(self.value("url") or "")
 
     @property
     def has_moved_from_its_headers(self) -> bool:
         return any(row.is_stored and not row.is_sealed for row in self.headers)
 
     def check(self) -> None:
+        for each in self.url_secrets:
+            if not (each.errors or each.value("secret") or each.is_sealed):
+                each.add_error("secret", "Enter its value.")
         typed: set[str] = set()
         for row in self.headers:
             if not row.is_bound:
@@ -123,7 +171,9 @@ class ServerRow(Row):
             for row in self.headers
             if row.value("remove") and row.is_sealed and row.key not in map(key_of, values)
         ]
-        return HeaderEdit(self.value("name") or "", self.value("url") or "", values, removed)
+        typed = {row.initial["name"]: row.value("secret") for row in self.url_secrets}
+        in_its_url = self.pasted | {name: value for name, value in typed.items() if value}
+        return HeaderEdit(self.value("name") or "", self.shown_url, values, removed, in_its_url)
 
 
 def _place(agent_id: str, name: str | None, url: str | None) -> Place:
@@ -142,10 +192,19 @@ class Servers(Section):
             place: [secret.name for secret in secrets]
             for place, secrets in sealed_headers(source.agent).items()
         }
-        stored = [server | {"filtered": "tools" in server} for server in source.base["mcpServers"]]
+        stored = [
+            server
+            | {
+                "filtered": "tools" in server,
+                "disabled_tools": server.get("disabledTools", []),
+                "takes_defaults": "elicitation" in server,
+            }
+            for server in source.base["mcpServers"]
+        ]
         self.rows = rows(ServerRow, source.data, "servers", stored)
         for row in self.rows:
             row.list_headers(source, sealed)
+            row.list_url_secrets(source, [server["url"] for server in stored])
         self.servers = [row for row in self.rows if not row.is_blank]
 
     def config(self) -> Snapshot:
@@ -168,6 +227,7 @@ class Servers(Section):
         for row in self.rows:
             yield row
             yield from row.headers
+            yield from row.url_secrets
 
     def check(self) -> None:
         for row in self.servers:
