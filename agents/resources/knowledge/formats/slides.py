@@ -1,5 +1,7 @@
 import io
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from agents.resources.knowledge import limits
@@ -43,8 +45,24 @@ def _texts(shapes: Any) -> Iterator[str]:
             yield shape.text_frame.text.strip()
         elif getattr(shape, "has_table", False):
             yield table_text(_rows(shape.table))
+        elif getattr(shape, "has_chart", False):
+            with suppress(ValueError):  # A kind that the library doesn't know, such as 3-D bars.
+                yield from _figures(shape.chart)
         else:
             yield from _texts(getattr(shape, "shapes", []))
+
+
+def _figures(chart: Any) -> Iterator[str]:
+    """A table for each plot that has categories, with a column for each series."""
+    if chart.has_title:
+        yield chart.chart_title.text_frame.text.strip()
+    for plot in chart.plots:
+        if names := [" ".join(labels) for labels in plot.categories.flattened_labels]:
+            columns = [["Category", *names]]
+            for series in plot.series:
+                values = ["" if value is None else f"{value:.15g}" for value in series.values]
+                columns.append([series.name or "Value", *values])
+            yield table_text([list(row) for row in zip_longest(*columns, fillvalue="")])
 
 
 def _rows(table: Any) -> list[Row]:

@@ -48,37 +48,61 @@ def _parts(rows: list[Row]) -> Iterator[str]:
     used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
     if len(rows) * len(used) > limits.MAX_CHARACTERS:
         raise Unreadable(limits.TOO_LONG)
-    header, *body = ([row[at] if at < len(row) else "" for at in used] for row in rows)
+    header, *body = (_columns(row, used) for row in rows)
     if body and _is_second_header(header, body[0]):
         header = _joined(header, body.pop(0))
+    elif notes and _tells_apart(groups := _columns(notes[-1], used), header):
+        header = _joined(groups, header)
     lines = [header, ["---"] * len(used), *(row for row in body if row != header)]
     yield "\n".join(f"| {' | '.join(map(_escaped, line))} |" for line in lines)
 
 
+def _columns(row: Row, wanted: list[int]) -> Row:
+    return [row[at] if at < len(row) else "" for at in wanted]
+
+
 def _header_at(rows: list[Row]) -> int:
-    """The first row that is about as wide as the table. "Exported: | today" is a note."""
+    """The first row that is about as wide as the table."""
     widths = [len(_filled(row)) for row in rows[:HEADER_WITHIN]]
     if max(widths) == 1:
         return len(rows)  # A list, and no table.
     usual = median_high(width for width in widths if width > 1)
-    for number, width in enumerate(widths):
-        label, *rest = _filled(rows[number])
-        is_note = width < usual and (label.endswith(":") or DIGIT.search("".join(rest)))
-        if width > usual / 2 and not is_note:
-            return number
-    return 0
+    return next(
+        at
+        for at, width in enumerate(widths)
+        if width >= usual or (width > usual / 2 and not _is_note(rows[at], rows[at + 1]))
+    )
+
+
+def _is_note(row: Row, below: Row) -> bool:
+    """As "Exported | 2024-02-01" is. Years that head their columns aren't."""
+    label, *rest = _filled(row)
+    if any(below[: row.index(label)]):  # The empty corner of a cross table.
+        return False
+    is_unlike_below = len(rest) == 1 or not DIGIT.search("".join(below))
+    return label.endswith(":") or bool(DIGIT.search("".join(rest)) and is_unlike_below)
 
 
 def _is_second_header(top: Row, below: Row) -> bool:
-    """As under a heading that spans several columns."""
-    return bool(top[0]) and below[0] in ("", top[0]) and "" in top and all(below[1:])
+    """It has a part under each heading that spans several columns, and nothing new elsewhere."""
+    spans = ["" in top[column : column + 2] for column in range(len(top))]
+    fits = (
+        bool(part) if is_spanned else part in ("", heading)
+        for heading, part, is_spanned in zip(top, below, spans, strict=True)
+    )
+    return any(spans) and not spans[0] and all(fits)
+
+
+def _tells_apart(groups: Row, header: Row) -> bool:
+    """As "2023" and "2024" do, above "Units | Sales | Units | Sales"."""
+    return len(_filled(groups)) > 1 and len(set(_joined(groups, header))) > len(set(header))
 
 
 def _joined(top: Row, below: Row) -> Row:
     header, above = [], ""
     for heading, part in zip(top, below, strict=True):
         above = heading or above
-        header.append(above if part in ("", above) else f"{above} {part}")
+        header.append(above if part in ("", above) else f"{above} {part}".strip())
     return header
 
 

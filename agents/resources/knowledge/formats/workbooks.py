@@ -18,6 +18,8 @@ LOCAL_DATES = {
     "m/d/yy": "yyyy-mm-dd",
     "m/d/yy h:mm": "yyyy-mm-dd hh:mm",
 }
+# xlfmt drops the points of dd.mm.yyyy unless they are escaped. Quoted text is passed over.
+DATE_POINT = re.compile(r'("[^"]*"|\\.)|(?<=[dmyh])\.', re.IGNORECASE)
 # openpyxl's streaming reader doesn't tell of these.
 MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 UNCALCULATED = re.compile(rb"</f>\s*(<v\s*/>|<v></v>|</c>)")
@@ -145,7 +147,8 @@ def _shown(value: Any, code: str | None, *, from_1904: bool = False) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if code and code.lower() not in ("general", "@"):
+        code = DATE_POINT.sub(lambda found: found[1] or r"\.", LOCAL_DATES.get(code, code))
         with suppress(TypeError, ValueError, ArithmeticError):
-            return str(format_value(value, LOCAL_DATES.get(code, code), date1904=from_1904)).strip()
+            return str(format_value(value, code, date1904=from_1904)).strip()
     # With all of its digits: a barcode is no 4.00638E+12, however narrow its column.
     return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -8,6 +8,8 @@ import pptx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from agents.resources.knowledge.chunking import PASSAGE_LENGTH, chunks_of_markdown
 from agents.resources.knowledge.converter import text_of
@@ -122,6 +124,8 @@ def test_no_cell_is_lost_and_no_passage_of_a_table_is_too_long(lengths):
         ((-5, "#,##0;(#,##0)"), "(5)"),
         ((date(2024, 2, 1), "d mmm yyyy"), "1 Feb 2024"),
         ((date(2024, 2, 1), "dd/mm/yyyy"), "01/02/2024"),
+        ((date(2024, 2, 1), "DD.MM.YYYY"), "01.02.2024"),
+        ((date(2024, 2, 1), r'd\. mmm. yy "a.m."'), "1. Feb. 24 a.m."),
         ((date(2024, 2, 1), 14), "2024-02-01"),
         ((datetime.fromisoformat("2024-02-01 09:30"), 22), "2024-02-01 09:30"),
         ((time(14, 5), "h:mm AM/PM"), "2:05 PM"),
@@ -158,6 +162,40 @@ def test_a_sheet_is_read_as_it_is_laid_out():
         "| Extra | Fee |\n| --- | --- |\n| Gift wrap | 2 |",
     ]
     assert warnings == ["Hidden sheets were left out: “Margins”."]
+
+
+@pytest.mark.parametrize(
+    ("saved_as", "header", "last"),
+    [
+        (",2023,2024\nNorth,1,2", "| 2023 | 2024", "North | 1 | 2"),
+        (",Week 1,Week 2\nAnn,on,off", "| Week 1 | Week 2", "Ann | on | off"),
+        ("Made,2024-02-01\nArea,2023,2024\nNorth,1,2", "Area | 2023 | 2024", "North | 1 | 2"),
+        ("Prices,from,2024\nA,B,C,D\n1,2,3,4", "A | B | C | D", "1 | 2 | 3 | 4"),
+        ("Team,Who,Phone,\n,Ann,1,x", "Team | Who | Phone |", "| Ann | 1 | x"),
+        ("Zone,Kg,Box,\n,,S,L\nEU,1,2,3", "Zone | Kg | Box S | Box L", "EU | 1 | 2 | 3"),
+        (
+            ",2023,,2024,\nArea,In,Out,In,Out\nNorth,1,2,3,4",
+            "Area | 2023 In | 2023 Out | 2024 In | 2024 Out",
+            "North | 1 | 2 | 3 | 4",
+        ),
+        ("Rib;1,50\nTip;2,50", "Rib | 1,50", "Tip | 2,50"),
+        ('Name\tNote\nA\t"Storm" frame', "Name | Note", 'A | "Storm" frame'),
+        ('Code,Name\n="00731",Rib', "Code | Name", "00731 | Rib"),
+    ],
+)
+def test_each_column_gets_the_heading_that_a_reader_would_give_it(saved_as, header, last):
+    table = text_of(saved_as.encode(), "csv").text.rpartition("\n\n")[2].split("\n")
+    assert [table[0][1:-1].strip(), *(row[1:-1].strip() for row in table[2:])] == [header, last]
+
+
+def test_a_chart_on_a_slide_is_read_as_its_figures():
+    figures, deck = CategoryChartData(), pptx.Presentation()
+    figures.categories = ["Q1", "Q2"]
+    figures.add_series("Sold", [3, 4.5])
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 900, 900, figures)
+    text = text_of(saved(deck), "powerpoint").text
+    assert text == "| Category | Sold |\n| --- | --- |\n| Q1 | 3 |\n| Q2 | 4.5 |"
 
 
 def test_a_formula_that_was_never_calculated_isnt_lost():
@@ -198,7 +236,7 @@ def test_csv_reads_the_same_however_it_was_saved(content):
         ("powerpoint", word_file, "of another kind"),
         ("excel", lambda: workbook(S=ROWS)[:-40], "damaged"),
         ("excel", lambda: workbook(S=[["x" * 30_000]] * 70), "2,000,000 characters"),
-        ("csv", lambda: b'a,b\n1,"open\n2,x', "quotes that don't match, in row 2"),
+        ("csv", lambda: b'a,b\n1,"open, or not\n2,x', "quotes that don't match, in row 2"),
     ],
 )
 def test_a_file_past_a_limit_or_unreadable_is_refused_with_the_cause(format, content, cause):
