@@ -31,7 +31,8 @@ _CONTEXT_EXCEEDED = re.compile(
     r"|exceeds the maximum number of tokens"  # Gemini
     r"|longer than the maximum model length"  # vLLM
     r"|exceeded max context length"  # Ollama
-    r"|exceeds? (the )?(available |model's )?context|context size has been exceeded",  # llama.cpp
+    r"|exceeds? (the )?(available |model's )?context|context size has been exceeded"  # llama.cpp
+    r"|is too large to process",  # Its embeddings, with status 500
     re.IGNORECASE,
 )
 # Under a limit per minute, a request that is larger than the limit never passes.

@@ -25,19 +25,21 @@ def fetch(major: int, programs: Path, home: Path) -> None:
     with (home / "pgvector.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not _is_debians(programs):
-            install_programs(major, home, "pgvector")
+            if not any(home.glob(f"postgresql-{major}/conda-meta/pgvector-*")):
+                install_programs(major, home, "pgvector")
+            return
+        places = {
+            "lib": home / FOLDER / f"usr/lib/postgresql/{major}/lib",
+            "share/extension": home / FOLDER / f"usr/share/postgresql/{major}/extension",
+        }
+        if not (missing := {part: place for part, place in places.items() if not place.exists()}):
             return
         with tempfile.TemporaryDirectory(dir=home) as folder:
-            package = Path(folder)
             wanted = [f"postgresql {major}.*", "pgvector"]
-            install_packages("pgvector", wanted, package, home, alone=True)
-            for ours, debians in [
-                ("lib", f"usr/lib/postgresql/{major}/lib"),
-                ("share/extension", f"usr/share/postgresql/{major}/extension"),
-            ]:
-                if not (target := home / FOLDER / debians).exists():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.move(package / ours, target)
+            install_packages("pgvector", wanted, Path(folder), home, alone=True)
+            for part, place in missing.items():
+                place.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(Path(folder, part), place)
 
 
 def _is_debians(programs: Path) -> bool:

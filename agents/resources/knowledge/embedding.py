@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 
 from agents.llm.embeddings import KINDS, Embeddings
@@ -83,6 +84,10 @@ def _locked(base_id: str, run: str) -> KnowledgeBase | None:
     return current.select_for_update(no_key=True).first()
 
 
+def _left(base: KnowledgeBase) -> QuerySet[Passage]:
+    return Passage.objects.filter(base=base, id__gt=base.embedded_through).order_by("id")
+
+
 @dataclass(frozen=True)
 class Batch:
     base: KnowledgeBase
@@ -96,8 +101,7 @@ def next_batch(base_id: str, run: str, size: int) -> Batch | None:
         return None
     if base.dimensions is None:
         vectors.prepare()
-    left = Passage.objects.filter(base=base, id__gt=base.embedded_through).order_by("id")
-    if found := left.values_list("id", "heading", "text")[:size]:
+    if found := _left(base).values_list("id", "heading", "text")[:size]:
         return Batch(base, {id: f"{heading}\n{text}".strip() for id, heading, text in found})
     base.embedding_run = base.embedding_problem = ""
     base.centre = vectors.centre_of(base)
@@ -132,6 +136,8 @@ def another_model(base: KnowledgeBase, size: int) -> ModelError:
 @transaction.atomic
 def put_off(base_id: str, run: str, problem: str = "", delay: float = 0, failures: int = 0) -> None:
     if base := _locked(base_id, run):
+        if problem and base.embedded_count and (passage := _left(base).first()):
+            problem = f"{problem.removesuffix('.')}. The next passage is in “{passage.document}”."
         base.embedding_problem = problem
         base.save(update_fields=["embedding_problem"])
         _enqueue(base, delay, failures)

@@ -3,6 +3,7 @@ import time
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from agents.llm.embeddings import Embeddings
@@ -10,7 +11,7 @@ from agents.llm.types import ModelError
 from agents.resources.knowledge import embedding, index, uploads
 from agents.resources.knowledge.embedding import Batch
 from agents.resources.knowledge.models import Upload
-from agents.resources.knowledge.reading import read_files
+from agents.resources.knowledge.reading import read_files, refusal
 from console import capped
 from console.db import pgvector
 from console.db.threads import in_thread
@@ -36,10 +37,14 @@ async def read_upload(upload_id: str) -> None:
         await in_thread(uploads.note_read, upload)
         passages = await asyncio.to_thread(index.passages_of, sources)
         await in_thread(uploads.finish, upload, sources, passages)
-    except RateLimited:
+    except (RateLimited, OperationalError, InterfaceError):
         raise
     except GreenroomError as error:
         await in_thread(uploads.refuse, upload, error)
+    except Exception:  # Trying it for ever would hold up the project's other files.
+        unreadable = refusal(upload.name, "couldn't be read. The server's log says why.")
+        await in_thread(uploads.refuse, upload, unreadable)
+        raise
 
 
 @app.periodic(cron="23 * * * *")
@@ -52,7 +57,8 @@ async def delete_ended_uploads(timestamp: int) -> None:
 @app.task(name=embedding.EMBED, retry=UNTIL_DONE)
 async def embed(base_id: str, run: str, failures: int) -> None:
     """Works for one turn, then leaves the rest to another job. It never gives up."""
-    size, until = BATCH, time.monotonic() + TURN_SECONDS
+    size = max(BATCH >> failures, 1)  # Less each time, in case the batch is what fails.
+    until = time.monotonic() + TURN_SECONDS
     try:
         while time.monotonic() < until and not draining.is_set():
             if not (batch := await _next_batch(base_id, run, size)):

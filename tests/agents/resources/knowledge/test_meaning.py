@@ -92,10 +92,11 @@ def test_another_model_starts_over_and_a_deleted_document_takes_its_vectors(api,
 def test_embedding_resumes_after_an_outage_and_pays_for_each_passage_once(
     shop, model, worker, monkeypatch
 ):
-    monkeypatch.setattr(tasks, "BATCH", 1)
+    monkeypatch.setattr(tasks, "BATCH", 2)
     down = fail(503, f"Down, {PROVIDER_KEY}")
     model.embedding_trouble = lambda texts: down if HOURS in texts else None
     choose(shop)
+    eventually(lambda: problem_of(shop).endswith("The next passage is in “hours”."))
     assert "overloaded or failing" in problem_of(shop)
     assert PROVIDER_KEY not in problem_of(shop)
 
@@ -112,9 +113,14 @@ def test_embedding_resumes_after_an_outage_and_pays_for_each_passage_once(
         assert "words alone" in answer["warnings"][0]
 
 
-def test_a_server_that_takes_only_a_little_at_a_time_gets_through_it_all(shop, model, worker):
+@pytest.mark.parametrize(
+    "refusal", [fail(400, "Too much."), fail(500, "input (600 tokens) is too large to process.")]
+)
+def test_a_server_that_takes_only_a_little_at_a_time_gets_through_it_all(
+    shop, model, worker, refusal
+):
     shop.add("long", "Refund. " * 100)
-    model.embedding_trouble = lambda texts: len("".join(texts)) > 300 and fail(400, "Too much.")
+    model.embedding_trouble = lambda texts: len("".join(texts)) > 300 and refusal
     choose(shop)
     assert embedded(shop)["embeddedCount"] == 3
 

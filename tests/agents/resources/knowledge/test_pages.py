@@ -1,8 +1,11 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
+from agents.resources.knowledge import tasks
+from agents.resources.knowledge.reading import read_files
 from tests.pdfs import SCAN, pdf
 from tests.plugins.browser import assert_accessible
-from tests.plugins.work import running_worker
+from tests.plugins.work import eventually, running_worker
 
 
 def test_files_are_uploaded_each_with_its_state_and_then_searched(
@@ -42,6 +45,21 @@ def test_files_are_uploaded_each_with_its_state_and_then_searched(
     page.locator("#hits").get_by_role("link").click()
     expect(page.locator(":target")).to_contain_text("<i>grátis</i>")
     assert_accessible(page)
+
+
+def test_a_file_that_meets_a_bug_doesnt_hold_up_the_next(
+    base, project, signed_in, worker, monkeypatch
+):
+    def read(files):
+        return 1 / 0 if files[0].name == "a.md" else read_files(files)
+
+    monkeypatch.setattr(tasks, "read_files", read)
+    editor, home = signed_in("editor"), f"/p/{project.id}{base.path}"
+    files = [SimpleUploadedFile(name, b"Open at nine.") for name in ("a.md", "b.md")]
+    editor.post(f"{home}/upload", {"files": files})
+
+    assert [document["name"] for document in eventually(base.documents)] == ["b.md"]
+    assert "“a.md” couldn&#x27;t be read." in editor.get(home).text
 
 
 def test_text_is_typed_and_a_document_deleted(base, project, signed_in):
