@@ -67,9 +67,12 @@ def failing_subjects(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
     for key in sorted({agent or f"profile:{profile}" for agent, profile in suspects} | {*ongoing}):
         name, fields, filters = _subject(project, key)
         ended = live.filter(status__in=[Status.COMPLETED, Status.FAILED], **fields).order_by("-id")
-        recent = _recent(ended, since=_counts_from(project, key))
+        trouble = ongoing.get(key)
+        calm_since = trouble.calm_since if trouble else None
+        recent = _recent(ended, since=calm_since or _counts_from(project, key))
         failed = [bool(each.error_code) for each in recent]
-        if trouble := ongoing.get(key):
+        # Once it is calm, only a new alarm brings it back: the usual failures would, now and then.
+        if trouble and not calm_since:
             usual, window = trouble.memo["usual"], trouble.memo["window"]
             if has_recovered(failed[: max(window, FEWEST_TO_RECOVER)], usual):
                 continue

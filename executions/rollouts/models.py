@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import models
@@ -5,6 +6,8 @@ from django.utils import timezone
 
 from agents.labels.models import Rollout
 from executions.rollouts.guard import SUSPICIOUS
+
+OVERDUE_AFTER = timedelta(minutes=3)  # Well above the longest pause between looks.
 
 
 class Point(NamedTuple):
@@ -45,6 +48,10 @@ class Watch(models.Model):
             return None
         measure, deed, trail = self.strongest
         return Standing(measure, deed, [Point(*point) for point in trail])
+
+    @property
+    def is_overdue(self) -> bool:
+        return timezone.now() - self.looked_at > OVERDUE_AFTER
 
     @property
     def is_suspect(self) -> bool:

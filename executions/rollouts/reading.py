@@ -38,7 +38,8 @@ class Reading:
             return {"ROLLED_BACK": "danger", "COMPLETED": "success"}.get(
                 self.rollout.status, "info"
             )
-        return "warning" if self.watch.is_suspect or self.is_waiting else "info"
+        needs_care = self.watch.is_overdue or self.watch.is_suspect or self.is_waiting
+        return "warning" if needs_care else "info"
 
     @property
     def summary(self) -> str:
@@ -50,6 +51,11 @@ class Reading:
                 return f"The rollout is complete: {rollout.label} moved to {candidate}."
             case RolloutStatus.ABORTED:
                 return f"The rollout was aborted. {rollout.ending_note}".strip()
+        if self.watch.is_overdue:
+            return (
+                f"No worker has looked at this rollout since {self.watch.looked_at:%d %b, %H:%M} "
+                f"UTC, so nothing rolls {candidate} back or takes the next step. Check the workers."
+            )
         if not any(rollout.plan["guard"].values()):
             return f"The guard is off, so nothing rolls {candidate} back by itself."
         if rollout.percent == 100:

@@ -25,6 +25,7 @@ def _drawn(rollout: Rollout) -> QuerySet[Any]:
     """The work whose version came from this rollout's lots, with whose lot it was and when.
 
     A retry repeats its first attempt's version, and a session keeps its own, but on a channel.
+    An erased user's work no longer says whose it was, and would pass for that of many.
     """
     draws_anew = Q(session=None) | Q(source_service="channels")
     return Execution.objects.annotate(
@@ -37,6 +38,7 @@ def _drawn(rollout: Rollout) -> QuerySet[Any]:
         label=rollout.label,
         traffic=Traffic.LIVE,
         attempt=1,
+        is_erased=False,
         created_at__gte=rollout.started_at,
         drawn_at__gte=rollout.started_at,
         finished_at__isnull=False,

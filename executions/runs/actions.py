@@ -93,6 +93,8 @@ def run_again(*, actor: Actor, run_id: str, write: AgentRunRetryRequest) -> Run:
         raise Invalid({"input": "The run's input was redacted. Send it again."})
     run = Run.objects.create(**{name: getattr(earlier, name) for name in KEPT_WHEN_RUN_AGAIN})
     nodes = [Node(**fields) for fields in earlier.nodes.values("key", "role", "work")]
+    for node in nodes:
+        node.work["label"] = ""  # It repeats a version, wherever the label would send it now.
     attachments = take_again(actor, write.attachments, said.attachments, models=_models(nodes))
     extras = Extras(_values(nodes, said.variables | write.variables), attachments)
     _launch(run, nodes, input, extras, earlier.callback.url if earlier.callback else None)

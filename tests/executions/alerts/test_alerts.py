@@ -43,7 +43,9 @@ def troubles(api, **query):
 
 
 def ten_minutes_pass():
-    Trouble.objects.update(calm_since=F("calm_since") - timedelta(minutes=10))
+    earlier = timedelta(minutes=10)
+    Trouble.objects.update(calm_since=F("calm_since") - earlier)
+    Execution.objects.update(finished_at=F("finished_at") - earlier)
 
 
 def test_an_outage_is_told_once_and_its_end_once_and_in_order(api, project, worker, settings):
@@ -89,6 +91,15 @@ def test_failures_are_judged_by_the_agents_own_live_history(api, project, signed
 
     assert [text[:33] for _, text in troubles(api)] == ["“Steady” failed in 10 of its last"]
     assert "Steady" in wrong_now(signed_in("auditor"), project)
+
+
+def test_usual_failures_do_not_bring_back_a_trouble_that_has_calmed(api, project):
+    agent = api.create_agent()
+    for count, failed in [(10, True), (20, False), (2, True)]:
+        ran(project, agent, count, failed=failed)
+        assert len(troubles(api)) == 1
+    ten_minutes_pass()
+    assert troubles(api) == []
 
 
 @pytest.mark.parametrize("rate", [0.002, 0.02, 0.1, 0.2])

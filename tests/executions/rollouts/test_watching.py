@@ -8,7 +8,7 @@ from django.utils import timezone
 from agents.labels.models import Rollout
 from executions.alerts.watching import look
 from executions.models import Execution
-from executions.rollouts.models import watch_of
+from executions.rollouts.models import Watch, watch_of
 from executions.rollouts.watching import look_at
 from tests.peers.model import fail, say
 from tests.peers.receiver import receiver
@@ -111,6 +111,36 @@ def test_only_live_work_of_this_label_and_of_several_users_counts(api, release):
         (1, 100, 0),
         (2, 340, 320),
     ]
+
+
+def test_erasing_a_user_does_not_make_their_failures_those_of_many(api, model, release):
+    release.start(percent=5)
+    [user] = release.users_of(2, 1)
+    for _ in range(6):
+        api.post("/executions", release.by_label | {"input": "Hi", "user": user}, 202)
+    Execution.objects.update(finished_at=timezone.now(), **FAILED)
+    api.request("POST", "/users/erase", {"user": user})
+    assert not Execution.objects.filter(user=user).exists()
+    assert after_a_look(release)["status"] == "RUNNING"
+
+
+def test_a_run_that_is_run_again_draws_no_lot_and_is_no_evidence(api, model, release):
+    release.start(percent=100)
+    body = {"strategy": "sequential", "input": "Hi", "agents": [release.by_label | {"key": "a"}]}
+    run = f"/runs/{api.post('/runs', body, 202)['runId']}"
+    api.request("POST", f"{run}/cancel")
+    release.start(percent=5)
+    api.post(f"{run}/retry", {}, 202)
+    started = [(each["agentVersion"], each["label"]) for each in api.get("/executions")["data"]]
+    assert started == [(2, None), (2, "production")]
+
+
+def test_a_rollout_says_when_no_worker_looks_at_it(release):
+    release.start(percent=5)
+    after_a_look(release)
+    Watch.objects.update(looked_at=timezone.now() - timedelta(minutes=4))
+    assert "No worker has looked" in release.get()["summary"]
+    assert "too little traffic" in after_a_look(release)["summary"]
 
 
 def test_a_step_waits_for_its_time_and_for_enough_traffic(api, project, release, signed_in):
