@@ -10,7 +10,7 @@ from executions.alerts.finding import Kind
 from executions.alerts.kinds import KINDS
 from executions.alerts.messages import tell_end, tell_start
 from executions.alerts.models import Trouble
-from executions.models.tree import lock_tree
+from executions.models.tree import allow_slow_steps, lock_tree
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +28,7 @@ def look(project: Project) -> None:
 @transaction.atomic
 def _look_for(project: Project, kind: Kind) -> None:
     lock_tree(f"{project.id} troubles")
+    allow_slow_steps()  # A worker's first link to a page imports all the pages.
     now = timezone.now()
     ongoing = {each.key: each for each in project.troubles.filter(type=kind.type, ended_at=None)}
     for finding in list(kind.find(project, ongoing)):

@@ -25,6 +25,7 @@ from executions.demo.seed import (
     triggers,
     work,
 )
+from executions.models.tree import allow_slow_steps
 
 PROJECT_NAME = "Puddlewick Umbrellas"
 
@@ -63,6 +64,7 @@ def load_demo() -> Project:
     sample = Sample(project, address.url)
     _admit_owners(project)
     for step in STEPS:
+        allow_slow_steps()
         step(sample)
     save_demo_port(address.port)
     return project

@@ -18,6 +18,11 @@ def lock_tree(tree: str) -> None:
     sql.run(LOCK.format("$1"), tree)
 
 
+def allow_slow_steps() -> None:
+    """Until the next lock: for work that may import much, and that holds up no conversation."""
+    sql.run("SELECT set_config('idle_in_transaction_session_timeout', '2min', true)")
+
+
 def hold_lease(execution: Execution, lease: int | None) -> None:
     """Lock the tree, provided that this job is still the one that may write."""
     lock_tree(execution.tree)
