@@ -20,6 +20,7 @@ NEED_NO_DATABASE = {
     "findstatic",
     "help",
     "openapi",
+    "verify_evidence",
     "version",
     "--version",
 }

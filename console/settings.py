@@ -189,6 +189,7 @@ API_ROUTERS = [
     "executions.policy.api.router",
     "executions.alerts.api.router",
     "executions.rollouts.api.router",
+    "executions.evidence.api.router",
     "agents.resources.defaults.api.router",
     "agents.resources.environments.api.router",
     "agents.resources.serverless_tools.api.router",

@@ -9,6 +9,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", projects.enter, name="project"),
     path("", include("console.access.pages.urls")),
     path("", include("console.audit.pages")),
+    path("audit/evidence/", include("executions.evidence.pages")),
     path("search/", search, name="search"),
     path("", include("agents.pages.urls")),
     path("", include("agents.pages.drafts")),

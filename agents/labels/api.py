@@ -5,6 +5,7 @@ from ninja import Query, Status
 from agents.config.shapes import NoteRequest
 from agents.labels import queries
 from agents.labels.actions import decisions, moves
+from agents.labels.live import LiveAtQuery, find_live, labels_at
 from agents.labels.models import Label, LabelMove, LabelRequest
 from agents.labels.queries import LabelRequestQuery
 from agents.labels.shapes import (
@@ -16,6 +17,7 @@ from agents.labels.shapes import (
     LabelProtectionRequest,
     LabelRequestResponse,
     LabelResponse,
+    LiveAgentResponse,
 )
 from agents.queries import get_agent
 from console.access.roles import Permission
@@ -107,14 +109,17 @@ def get_label_as_of(
 ) -> LabelAsOfResponse:
     """Where it pointed at that moment, who had put it there, and how a rollout split its work."""
     agent = get_agent(request.auth.project, agent_id)
-    if not (move := queries.move_in_force(agent, label, at)):
+    if not (labels := labels_at([agent], at, label)[agent.id]):
         raise NotFound(
             "agent.label_not_found", "The agent had no label of this name at that moment."
         )
-    then = LabelAsOfResponse.model_validate(move)
-    if share := queries.share_in_force(agent, label, at):
-        then.candidate_version, then.candidate_percent = share.rollout.to_version, share.percent
-    return then
+    return LabelAsOfResponse.of(labels[0])
+
+
+@router.get("/live-versions", auth=READ, response=Listing[LiveAgentResponse])
+def list_live_versions(request: ApiRequest, query: Query[LiveAtQuery]) -> Page[LiveAgentResponse]:
+    """Each agent that could start work at that moment, and where its labels pointed."""
+    return find_live(request.auth.project, query, query.at, query.at).map(LiveAgentResponse.of)
 
 
 @router.get("/label-requests", auth=READ, response=Listing[LabelRequestResponse])

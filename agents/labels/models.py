@@ -127,6 +127,10 @@ class LabelMove(models.Model):
     def __str__(self) -> str:
         return f"{self.label} at {self.moved_at}"
 
+    @property
+    def approved_by(self) -> str | None:
+        return self.request.closed_by if self.request else None
+
 
 class RolloutStatus(models.TextChoices):
     RUNNING = "RUNNING", "Running"

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from agents.labels.models import Label, LabelMove, LabelRequest, Rollout, Share
 from agents.models import Agent, AgentVersion
@@ -37,24 +37,31 @@ def moves_of(agent: Agent, name: str) -> QuerySet[LabelMove]:
     return agent.label_moves.filter(label=name).select_related("request").order_by("-pk")
 
 
+def moves_in_force(moves: QuerySet[LabelMove], at: datetime) -> QuerySet[LabelMove]:
+    """For each label that existed at that moment, the move that had put it where it was."""
+    made = moves.filter(moved_at__lte=at).order_by()
+    last = made.values("agent", "label").annotate(last=Max("pk")).values("last")
+    return LabelMove.objects.filter(pk__in=last, to_version__isnull=False)
+
+
 def move_in_force(agent: Agent, name: str, at: datetime) -> LabelMove | None:
-    """The move that had put the label where it was at that moment, if it existed then."""
-    move = moves_of(agent, name).filter(moved_at__lte=at).first()
-    return move if move and move.to_version else None
+    return moves_in_force(moves_of(agent, name), at).first()
 
 
 def rollouts_of(agent: Agent, name: str) -> QuerySet[Rollout]:
     return agent.rollouts.filter(label=name).order_by("-started_at")
 
 
-def rollouts_between(agent: Agent, name: str, start: datetime, end: datetime) -> QuerySet[Rollout]:
-    return rollouts_of(agent, name).filter(started_at__lte=end).exclude(ended_at__lte=start)
+def running_between(
+    rollouts: QuerySet[Rollout], start: datetime, end: datetime
+) -> QuerySet[Rollout]:
+    return rollouts.filter(started_at__lte=end).exclude(ended_at__lte=start)
 
 
-def share_in_force(agent: Agent, name: str, at: datetime) -> Share | None:
-    """How a rollout split the label's work at that moment, if one did."""
-    rollouts = rollouts_between(agent, name, at, at)
-    return Share.objects.filter(rollout__in=rollouts, since__lte=at).last()
+def shares_in_force(rollouts: QuerySet[Rollout], at: datetime) -> QuerySet[Share]:
+    """How each of those that ran at that moment split its label's work."""
+    shares = Share.objects.filter(rollout__in=running_between(rollouts, at, at), since__lte=at)
+    return shares.select_related("rollout").order_by("rollout_id", "-id").distinct("rollout_id")
 
 
 def latest_rollout(agent: Agent, name: str) -> Rollout:

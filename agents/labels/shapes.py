@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from agents.config.shapes import Note
+from agents.labels.live import LiveAgent, LiveLabel
 from agents.labels.models import RequestStatus
 from agents.labels.names import LabelName
 from agents.labels.plans import RolloutPlan, Step
@@ -141,6 +142,7 @@ class LabelMoveResponse(Output):
     from_version: int | None = Field(serialization_alias="previousVersion")
     is_rollback: bool
     request_id: str | None
+    approved_by: str | None
     note: str
     moved_at: datetime
     moved_by: str
@@ -149,6 +151,29 @@ class LabelMoveResponse(Output):
 class LabelAsOfResponse(LabelMoveResponse):
     candidate_version: int | None = Field(default=None, description="Of a rollout that ran then.")
     candidate_percent: int | None = None
+
+    @classmethod
+    def of(cls, label: LiveLabel) -> Self:
+        then = cls.model_validate(label.move)
+        if share := label.share:
+            then.candidate_version, then.candidate_percent = share.rollout.to_version, share.percent
+        return then
+
+
+class LiveAgentResponse(Output):
+    agent_id: str
+    name: str = Field(description="As it is today.")
+    latest_version: int = Field(description="What a call without a label or a version got.")
+    labels: list[LabelAsOfResponse]
+
+    @classmethod
+    def of(cls, live: LiveAgent) -> Self:
+        return cls(
+            agent_id=live.agent.id,
+            name=live.agent.name,
+            latest_version=live.latest_version,
+            labels=[LabelAsOfResponse.of(label) for label in live.labels],
+        )
 
 
 class LabelRequestAsker(Output):

@@ -83,6 +83,10 @@ class Revised(Resource):
                 id=self.id,
             )
 
+    def texts(self, number: int) -> Mapping[str, str]:
+        """Those of a revision, by their names."""
+        raise NotImplementedError
+
     def changed_texts(self, before: int, after: int) -> Mapping[str, tuple[str | None, str | None]]:
         """Each text that differs between two revisions, by its name."""
         raise NotImplementedError

@@ -18,6 +18,16 @@ from console.api.idempotency import PARAMETER, once_per_key
 from console.api.parameters import with_known_parameters
 from console.capped import working_for
 
+# The `openapi_extra` of a route that answers with a zip.
+ZIP: dict[str, Any] = {
+    "responses": {
+        200: {
+            "description": "OK",
+            "content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}},
+        }
+    }
+}
+
 
 class ApiRequest(HttpRequest):
     auth: Actor

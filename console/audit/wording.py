@@ -37,6 +37,7 @@ SENTENCES = {
     "confirmation.allowed": "Allowed a call to {tool} in {target}",
     "confirmation.denied": "Denied a call to {tool} in {target}",
     "defaults.updated": "Changed the account defaults of {target}",
+    "evidence.exported": "Made an evidence pack of {target}",
     "execution.cancelled": "Cancelled the execution {target}",
     "execution.redacted": "Redacted the execution {target}",
     "executions.retried": "Retried executions of {target} in bulk: {count}",

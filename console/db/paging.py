@@ -1,6 +1,6 @@
 """Keyset paging, for lists in the API and on pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
@@ -81,3 +81,12 @@ def paginate(rows: QuerySet[Row], query: ListQuery, *, scope: str, order: str = 
     if len(found) <= query.limit:
         return Page(found, None)
     return Page(found[:-1], cursors.after(getattr(found[-2], field)))
+
+
+def batches(rows: QuerySet[Row], size: int) -> Iterator[list[Row]]:
+    """All of them by their key, with a query for each batch."""
+    rows = rows.order_by("pk")
+    batch = list(rows[:size])
+    while batch:
+        yield batch
+        batch = list(rows.filter(pk__gt=batch[-1].pk)[:size])

@@ -16,7 +16,7 @@ from http import HTTPStatus
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from django.db import connection, transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.utils import timezone
 
 from console.db import sql
@@ -47,7 +47,10 @@ def answer_once(
     *,
     only_if_written: bool = False,
 ) -> HttpResponse:
-    """The first success is repeated. A refusal isn't kept, and a failure is undone."""
+    """The first success is repeated. A refusal isn't kept, and a failure is undone.
+
+    Nor is a download kept. Whoever asks again has lost the first, and gets one that is made anew.
+    """
     id, request_hmac = ticket.derive("id").hex(), ticket.derive(f"request {fingerprint}").hex()
     with transaction.atomic():
         take_turns(id)
@@ -56,7 +59,11 @@ def answer_once(
         response = respond()
         if response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
             transaction.set_rollback(True)
-        elif response.status_code < HTTPStatus.BAD_REQUEST and (not only_if_written or _wrote()):
+        elif (
+            response.status_code < HTTPStatus.BAD_REQUEST
+            and not isinstance(response, FileResponse)
+            and (not only_if_written or _wrote())
+        ):
             _keep(ticket, Receipt(id=id, request_hmac=request_hmac), response)
         return response
 

@@ -104,6 +104,8 @@ GROUPS = {
                 Tab("Changes", "audit:log", Permission.AUDIT),
                 Tab("Access", "audit:access", Permission.AUDIT),
                 Tab("Sign-ins", "audit:sign_ins", Permission.AUDIT),
+                Tab("What was live", "labels:live", Permission.AUDIT),
+                Tab("Evidence", "evidence:make", Permission.AUDIT),
                 Tab("Django admin", "audit:admin", Permission.AUDIT),
             ],
         ),

@@ -18,6 +18,7 @@ from executions.demo.seed import (
     order_helper,
     partners,
     profiles,
+    readings,
     resources,
     rollout,
     snippets,
@@ -50,6 +51,7 @@ STEPS = [
     resources.revise_skill,
     snippets.revise,
     rollout.seed,
+    readings.seed,
 ]
 
 

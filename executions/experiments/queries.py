@@ -34,14 +34,15 @@ class CaseQuery(ListQuery):
     changed: bool = False
 
 
-def find_experiments(actor: Actor, query: ExperimentQuery | None = None) -> QuerySet[Experiment]:
+def with_summary(experiments: QuerySet[Experiment]) -> QuerySet[Experiment]:
     variants = Variant.objects.select_related("agent").defer("setup")
     cases = Case.objects.filter(experiment=OuterRef("id")).values("experiment")
-    found: QuerySet[Experiment] = (
-        visible(Experiment.objects.all(), actor)
-        .annotate(case_count=Coalesce(Subquery(cases.annotate(n=Count("id")).values("n")), 0))
-        .prefetch_related(Prefetch("variants", variants))
-    )
+    count = Coalesce(Subquery(cases.annotate(n=Count("id")).values("n")), 0)
+    return experiments.annotate(case_count=count).prefetch_related(Prefetch("variants", variants))
+
+
+def find_experiments(actor: Actor, query: ExperimentQuery | None = None) -> QuerySet[Experiment]:
+    found = with_summary(visible(Experiment.objects.all(), actor))
     if query and query.status:
         found = found.filter(status=query.status)
     if query and query.test_set_id:
@@ -50,7 +51,7 @@ def find_experiments(actor: Actor, query: ExperimentQuery | None = None) -> Quer
         found = found.filter(label_request=query.label_request_id)
     if query and query.agent_id:
         found = found.filter(
-            Exists(variants.filter(experiment=OuterRef("id"), agent=query.agent_id))
+            Exists(Variant.objects.filter(experiment=OuterRef("id"), agent=query.agent_id))
         )
     return found
 

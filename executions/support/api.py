@@ -1,17 +1,14 @@
-from typing import Any
-
 from django.http import FileResponse
 from pydantic import Field
 
 from console.access.roles import Permission
-from console.api.routing import ApiRequest, Key, ProjectRouter
+from console.api.routing import ZIP, ApiRequest, Key, ProjectRouter
 from console.validation.shapes import Output, Shape, UserId
 from executions.support.erasing import erase
 from executions.support.export import export
 
 router = ProjectRouter(tags=["Users"])
 HANDLE = Key(Permission.HANDLE_USERS)
-ZIP: dict[str, Any] = {"responses": {200: {"content": {"application/zip": {}}}}}
 
 
 class UserRequest(Shape):

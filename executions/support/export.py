@@ -19,7 +19,7 @@ from pydantic.alias_generators import to_camel
 from console.access.actor import Actor
 from console.audit.log import record
 from console.audit.readings import log_reading
-from console.db.paging import Row
+from console.db.paging import Row, batches
 from executions.api import shapes
 from executions.api.shapes import AgentExecutionStepResponse
 from executions.experiments.models import CASE_CONTENT
@@ -62,11 +62,9 @@ def _json(value: Any) -> bytes:
 
 def _read(actor: Actor, rows: QuerySet[Row]) -> Iterator[list[Row]]:
     """In batches, each of which goes into the access log."""
-    batch = list(rows.order_by("pk")[:BATCH])
-    while batch:
+    for batch in batches(rows, BATCH):
         log_reading(actor, batch)
         yield batch
-        batch = list(rows.filter(pk__gt=batch[-1].pk).order_by("pk")[:BATCH])
 
 
 def _sessions(actor: Actor, customer: Customer) -> Entries:

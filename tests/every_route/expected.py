@@ -57,7 +57,7 @@ API_RULES = [
     Rule(ANY, "(openai|files)", EDITORS | SERVICES),
     Rule(READ, r"(agents/\*/drafts|label-requests/\*/comments)", MEMBERS),
     Rule(READ, r"agents/\*/stats", MEMBERS),
-    Rule(READ, "(agents|profiles|label-requests)", MEMBERS | SERVICES),
+    Rule(READ, "(agents|profiles|label-requests|live-versions)", MEMBERS | SERVICES),
     Rule(READ, r"memory-stores/\*/.*", HANDLERS, MEMBERS),
     Rule(READ, RESOURCES, MEMBERS),
     Rule(READ, rf"{WORK}/\*/(events|messages)", HANDLERS | SERVICES, MEMBERS),

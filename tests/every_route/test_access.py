@@ -19,7 +19,12 @@ OUTSIDE_PROJECTS = re.compile(
     r"|healthz|readyz|v1/(\^\$|openapi\.json|docs)?|(accounts|admin|join)/.*|projects/new/"
     r"|oauth/.*"
 )
-NEED_A_QUERY = {"agents/*/diff", "agents/*/labels/*/as-of", "knowledge-bases/*/search"}
+NEED_A_QUERY = {
+    "live-versions",
+    "agents/*/diff",
+    "agents/*/labels/*/as-of",
+    "knowledge-bases/*/search",
+}
 WRITING = re.compile('(INSERT INTO|UPDATE|DELETE FROM) (?!"cache")')
 # Without these, the request would be refused for its shape before its id is looked up.
 VALID_INPUT = {
@@ -28,6 +33,7 @@ VALID_INPUT = {
     "agents/*/versions/*/restore": {"version": 2},
     "agents/*/mcp-servers/*/headers": {"headers": {"X-Key": "new"}},
     "agents/*/labels/*/as-of": {"at": "2100-01-01T00:00:00Z"},
+    "live-versions": {"at": "2100-01-01T00:00:00Z"},
     "experiments/*/cases": {"input": "Hello"},
     "experiments/*/cases/*": {"input": "Hello"},
     "experiments/*/take-case": {"executionId": "missing"},

@@ -261,7 +261,9 @@ def test_a_form_that_is_sent_twice_is_done_once(forms, owner, world, nowhere):
             first = owner.post(form.address, fields)
             before, owner.cookies = row_counts(), cookies  # The answer was lost.
             second = owner.post(form.address, fields)
-            if first.status_code < 400:
+            if first.streaming:  # A download is made anew.
+                assert second.streaming
+            elif first.status_code < 400:
                 same = (second.content, second.get("Location")) == (
                     first.content,
                     first.get("Location"),

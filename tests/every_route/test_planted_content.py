@@ -83,6 +83,10 @@ def test_whoever_is_shown_content_is_in_the_access_log_with_its_customer(
         for id in [ids.get(route.collection), repeated.get(route.collection)]
         if id and route.method == "GET" and not route.shape.endswith(("events", "stream"))
     }
+    for route in routes:  # Lists, searches and the customer's page.
+        if route.method == "GET" and not route.collection:
+            for query in ["", "?q=visitor-1", "?user=visitor-1"]:
+                asked[route.address(project, "") + query] = member if route.is_page else api.client
     logged = {}
     for address, client in asked.items():
         with pgtrigger.ignore("audit.Reading:only_forget_the_user"):

@@ -22,6 +22,7 @@ ROW_NAMES = {
 QUERIES = {
     "diff": "from=1&to=1",  # Every agent has these. `make_fixture` asks for real ones too.
     "as-of": "at=2999-01-01T00:00:00Z",
+    "live-versions": "at=2999-01-01T00:00:00Z",
     "search": "query=warranty",
 }
 LISTS_WITHOUT_ALL = {"/sessions", "/experiments"}

@@ -15,9 +15,9 @@ from agents.labels.queries import (
     get_label,
     move_in_force,
     moves_of,
-    rollouts_between,
     rollouts_of,
-    share_in_force,
+    running_between,
+    shares_in_force,
 )
 from agents.labels.shapes import LabelChangeRequest, LabelProtectionRequest
 from agents.queries import get_agent
@@ -108,16 +108,17 @@ def label_history(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResp
     name = query.label or next(iter(names), "")
     moves = moves_of(agent, name)
     context = {"agent": agent, "query": query, "names": names, "name": name}
+    rollouts = rollouts_of(agent, name).prefetch_related("shares")
     if query.day:
         start, end = (datetime.combine(query.day, edge, UTC) for edge in (time.min, time.max))
         moves = moves.filter(moved_at__lte=end)
         context |= {
             "in_force": move_in_force(agent, name, end),
-            "share": share_in_force(agent, name, end),
-            "rollouts": rollouts_between(agent, name, start, end).prefetch_related("shares"),
+            "share": shares_in_force(rollouts, end).first(),
+            "rollouts": running_between(rollouts, start, end),
             "moves_that_day": moves.filter(moved_at__gte=start).count(),
         }
     else:
-        context["rollouts"] = rollouts_of(agent, name).prefetch_related("shares")[: query.limit]
+        context["rollouts"] = rollouts[: query.limit]
     context["page"] = paginate(moves, query, scope=agent.id)
     return render_page(request, "labels/history.html", context)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.labels.pages import approvals, labels, moving
+from agents.labels.pages import approvals, labels, live, moving
 
 app_name = "labels"
 
@@ -15,6 +15,7 @@ urlpatterns = [
     path(f"{LABEL}/delete", labels.delete, name="delete"),
     path(f"{LABEL}/protect", labels.set_protection, {"protected": True}, name="protect"),
     path(f"{LABEL}/unprotect", labels.set_protection, {"protected": False}, name="unprotect"),
+    path("audit/live/", live.show_live, name="live"),
     path("version-choices", labels.offer_versions, name="version_choices"),
     path("label-requests", approvals.list_requests, name="requests"),
     path("label-requests/<str:request_id>", approvals.review_request, name="request"),

@@ -19,16 +19,13 @@ from agents.resources.skills.shapes import (
     SkillUpdateRequest,
 )
 from console.api.bodies import parse_json
-from console.api.routing import ApiRequest, ProjectRouter
+from console.api.routing import ZIP, ApiRequest, ProjectRouter
 from console.errors import Invalid
 from console.validation.shapes import parse
 
 router = ProjectRouter(tags=["Skills"])
 
 BINARY = {"type": "string", "format": "binary"}
-ZIP: dict[str, Any] = {
-    "responses": {200: {"description": "OK", "content": {"application/zip": {"schema": BINARY}}}}
-}
 
 
 def _json_or_upload(shape: type[SkillUpdateRequest]) -> dict[str, Any]:

@@ -31,6 +31,9 @@ class Skill(Revised):
     def get_revision(self, number: int) -> "SkillRevision":
         return self._numbered(self.revisions.all(), number)
 
+    def texts(self, number: int) -> dict[str, str]:
+        return self.get_revision(number).files()
+
     def changed_texts(self, before: int, after: int) -> dict[str, tuple[str | None, str | None]]:
         old, new = self.get_revision(before), self.get_revision(after)
         paths = new.paths_unlike(old.digests)

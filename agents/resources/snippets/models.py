@@ -35,6 +35,9 @@ class Snippet(Revised):
     def get_revision(self, number: int) -> "SnippetRevision":
         return self._numbered(self.revisions.all(), number)
 
+    def texts(self, number: int) -> dict[str, str]:
+        return {"text": self.get_revision(number).text}
+
     def changed_texts(self, before: int, after: int) -> dict[str, tuple[str | None, str | None]]:
         old, new = (self.get_revision(number) if number else None for number in (before, after))
         texts = {"text": (old.text if old else None, new.text if new else None)}

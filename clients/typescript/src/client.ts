@@ -326,6 +326,12 @@ export class Greenroom extends Transport {
   readonly audit = {
     /** Who was shown which content: one row a reader, record and hour. */
     accessLog: (query?: Query<"GET /access-log">) => this.list("GET /access-log", { query }),
+    /** Each agent's latest version and labels at a moment. */
+    liveVersions: (query: Query<"GET /live-versions">) =>
+      this.list("GET /live-versions", { query }),
+    /** Resolves to the `Response`, whose body is a signed zip. */
+    evidence: (body: Api.EvidenceRequest) => this.request("POST /evidence", { body }),
+    evidenceKey: () => this.request("GET /evidence-key"),
   };
 
   readonly runs = {

@@ -974,6 +974,17 @@ export type EnvironmentUpdateRequest = {
 };
 export type ErrorDetail = { code: string; message: string; context: Record<string, unknown> };
 export type ErrorResponse = { error: ErrorDetail };
+export type EvidenceKeyResponse = {
+  /** Ed25519, in PEM. */
+  publicKey: string;
+};
+export type EvidenceRequest = {
+  since: string;
+  /** Excluded. If it is still to come, the pack ends now. */
+  until: string;
+  /** Absent, the whole project. */
+  agentIds?: string[] | null;
+};
 export type ExperimentCaseFromExecutionRequest = { executionId: string; name?: string; checks?: ExperimentCheck[] };
 export type ExperimentCaseList = { data: ExperimentCaseResponse[]; nextCursor: string | null };
 export type ExperimentCaseRequest = {
@@ -1268,6 +1279,7 @@ export type LabelAsOfResponse = {
   previousVersion: number | null;
   isRollback: boolean;
   requestId: string | null;
+  approvedBy: string | null;
   note: string;
   movedAt: string;
   movedBy: string;
@@ -1306,6 +1318,7 @@ export type LabelMoveResponse = {
   previousVersion: number | null;
   isRollback: boolean;
   requestId: string | null;
+  approvedBy: string | null;
   note: string;
   movedAt: string;
   movedBy: string;
@@ -1360,6 +1373,15 @@ export type ListedOperationResponse = {
   problem: string | null;
   /** The tool that importing it would update. */
   toolId: string | null;
+};
+export type LiveAgentList = { data: LiveAgentResponse[]; nextCursor: string | null };
+export type LiveAgentResponse = {
+  agentId: string;
+  /** As it is today. */
+  name: string;
+  /** What a call without a label or a version got. */
+  latestVersion: number;
+  labels: LabelAsOfResponse[];
 };
 export type LoginInput = { username: string; password: string };
 export type McpHeadersRequest = {
@@ -2170,8 +2192,8 @@ export interface Routes {
   "DELETE /tool-servers/{id}": { path: { id: string }; response: ToolServerResponse };
   "DELETE /tool-servers/{id}/oauth": { path: { id: string }; response: McpSignInsResponse };
   "DELETE /vaults/{id}": { path: { id: string }; response: VaultResponse };
-  "GET /access-log": { query?: { limit?: number; cursor?: string; reader?: string; user?: string; recordId?: string; since?: string | null; until?: string | null }; response: AccessLogEntryList };
   "DELETE /vaults/{id}/oauth": { path: { id: string }; query: { url: string }; response: McpSignInsResponse };
+  "GET /access-log": { query?: { limit?: number; cursor?: string; reader?: string; user?: string; recordId?: string; since?: string | null; until?: string | null }; response: AccessLogEntryList };
   "GET /agents": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string; model?: string; prompt?: string }; response: AgentList };
   "GET /agents/{agentId}": { path: { agentId: string }; query?: { version?: number | null; label?: string | null }; response: AgentResponse };
   "GET /agents/{agentId}/diff": { path: { agentId: string }; query: { from: number; to: number }; response: AgentDiffResponse };
@@ -2202,6 +2224,7 @@ export interface Routes {
   "GET /environments/base": { response: BaseEnvironmentResponse };
   "GET /environments/{id}": { path: { id: string }; response: EnvironmentResponse };
   "GET /environments/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
+  "GET /evidence-key": { response: EvidenceKeyResponse };
   "GET /executions": { query?: { limit?: number; cursor?: string; q?: string; resultStatus?: AgentExecutionResultStatus | null; deliveryStatus?: CallbackDeliveryStatus | null; traffic?: Traffic | null; agentId?: string; agentVersion?: number | null; label?: string; rating?: Rating | null; errorCode?: string; profileKey?: string; user?: string; sourceService?: string; sourceRef?: string; correlationId?: string; since?: string | null; until?: string | null }; response: AgentExecutionList };
   "GET /executions/{executionId}": { path: { executionId: string }; response: AgentExecutionDetailResponse };
   "GET /executions/{executionId}/feedback": { path: { executionId: string }; query?: { limit?: number; cursor?: string }; response: FeedbackList };
@@ -2221,6 +2244,7 @@ export interface Routes {
   "GET /label-requests": { query?: { limit?: number; cursor?: string; status?: "pending" | "approved" | "rejected" | "withdrawn" | "stale" | "all"; agentId?: string }; response: LabelRequestList };
   "GET /label-requests/{requestId}": { path: { requestId: string }; response: LabelRequestResponse };
   "GET /label-requests/{requestId}/comments": { path: { requestId: string }; query?: { limit?: number; cursor?: string }; response: CommentList };
+  "GET /live-versions": { query: { limit?: number; cursor?: string; name?: string; label?: string; at: string }; response: LiveAgentList };
   "GET /memory-stores": { query?: { limit?: number; cursor?: string; status?: "active" | "archived" | "all"; name?: string }; response: MemoryStoreList };
   "GET /memory-stores/{id}": { path: { id: string }; response: MemoryStoreResponse };
   "GET /memory-stores/{id}/agents": { path: { id: string }; query?: { limit?: number; cursor?: string }; response: AgentUseList };
@@ -2316,6 +2340,7 @@ export interface Routes {
   "POST /channels/{id}/messages": { path: { id: string }; body: ChannelMessageRequest; response: ChannelMessageResponse };
   "POST /channels/{id}/secret/rotate": { path: { id: string }; body?: ChannelRotationRequest | null; response: ChannelSecretResponse };
   "POST /environments": { body: EnvironmentCreateRequest; response: EnvironmentResponse };
+  "POST /evidence": { body: EvidenceRequest; response: Response };
   "POST /executions": { body: AgentExecutionCreateRequest; response: AgentExecutionCreateResponse };
   "POST /executions/bulk-retry": { body: AgentExecutionBulkRetryRequest; response: AgentExecutionBulkRetryResponse };
   "POST /executions/{executionId}/callback/retry": { path: { executionId: string }; response: AgentExecutionCallbackRetryResponse };
