@@ -2,7 +2,6 @@ from ninja import Query, Status
 
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
-from console.audit.readings import log_reading
 from console.db.paging import Listing, ListQuery, Page, paginate
 from executions.actions.bulk_retry import AgentExecutionBulkRetryRequest, bulk_retry
 from executions.actions.repair import cancel, redact, resume, retry
@@ -30,7 +29,7 @@ from executions.api.shapes import (
 )
 from executions.callbacks.actions import redeliver
 from executions.callbacks.models import callback_of
-from executions.engine.requests import request_of, sources_of
+from executions.engine.requests import log_request, request_of
 from executions.models import Execution, queries, search
 from executions.models.content import Exchange, attach, exchange_of
 from executions.models.queries import ExecutionQuery, log_work
@@ -112,7 +111,7 @@ def get_step_request(request: ApiRequest, execution_id: str, number: int) -> Mod
     """All that a model step was sent."""
     execution = queries.get_execution(request.auth, execution_id)
     sent = request_of(execution, number)
-    log_reading(request.auth, sources_of(sent))
+    log_request(request.auth, sent)
     return ModelRequestResponse.of(sent)
 
 

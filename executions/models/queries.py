@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
-from django.db.models.functions import Coalesce
 
 from console.access.actor import Actor
 from console.access.roles import Role
@@ -14,6 +13,7 @@ from console.errors import NotFound
 from console.validation.shapes import Moment, Number
 from executions.models import Execution, Rating, Status, Step, Traffic
 from executions.models.execution import DeliveryStatus
+from executions.models.readings import log_sources
 from executions.models.search import SearchQuery, SearchText
 from executions.models.usage import USAGE_FIELDS
 
@@ -100,12 +100,9 @@ def get_execution(actor: Actor, execution_id: str) -> Execution:
 
 
 def log_work(actor: Actor, executions: Sequence[Execution]) -> None:
-    """For the access log. An experiment's work may repeat a customer's, and is a reading of it."""
     log_reading(actor, executions)
-    if tried := [each.root_id or each.id for each in executions if each.traffic == Traffic.TRIAL]:
-        source = Coalesce("result__case__source", "verdict__result__case__source")
-        sources = Execution.objects.filter(id__in=tried).values_list(source)
-        log_reading(actor, Execution.objects.filter(id__in=sources).only("user", "redacted_at"))
+    if tried := [each.id for each in executions if each.traffic == Traffic.TRIAL]:
+        log_sources(actor, Execution.objects.filter(id__in=tried))
 
 
 def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:

@@ -17,7 +17,8 @@ from console.audit.readings import log_reading
 from console.db import paging, sql
 from console.db.paging import Cursors, ListQuery, Page, Row
 from console.db.words import as_query
-from executions.models import Execution, Session, Words
+from executions.models import Execution, Session, Traffic, Words
+from executions.models.readings import log_sources
 
 # So many of the newest rows are read for each match that is wanted.
 EXECUTIONS_A_MATCH, WHOLES_A_MATCH = 100, 30
@@ -137,5 +138,8 @@ def read_openings(actor: Actor, rows: Sequence[Row]) -> dict[str, str]:
     if key == "part_of":
         words = words.exclude(part_of="").order_by(key, "execution").distinct(key)
     found = dict(words.values_list(key, "opening"))
-    log_reading(actor, [row for row in rows if found.get(row.pk)])
+    log_reading(actor, shown := [row for row in rows if found.get(row.pk)])
+    if tried := [row.pk for row in shown if getattr(row, "traffic", None) == Traffic.TRIAL]:
+        quoted = words.filter(**{f"{key}__in": tried}).values("execution")
+        log_sources(actor, Execution.objects.filter(id__in=quoted))
     return found

@@ -8,6 +8,7 @@ from console.api.routing import ApiRequest, Key, ProjectRouter
 from console.audit.readings import log_reading
 from console.db.paging import Listing, ListQuery, Page
 from executions.models import Session, search
+from executions.models.readings import log_conversation
 from executions.sessions import actions, queries
 from executions.sessions.actions import confirm
 from executions.sessions.queries import SessionMessage, SessionQuery, messages_in
@@ -80,7 +81,7 @@ def list_session_messages(
 ) -> Page[SessionMessage]:
     """Oldest first."""
     session = queries.get_session(request.auth, session_id)
-    queries.log_conversation(request.auth, session)
+    log_conversation(request.auth, session)
     return messages_in(session, query, with_content=_sees_content(request))
 
 
@@ -121,5 +122,5 @@ def stream_session_events(
     """`status`, `step` and `text` events, whose data is a `SessionStatusEvent`, `SessionStepEvent`
     or `SessionTextEvent`. When the stream ends, reconnect with the last id."""
     session = queries.get_session(request.auth, session_id)
-    queries.log_conversation(request.auth, session)
+    log_conversation(request.auth, session)
     return event_stream(request.auth, session, after=after, with_text=_sees_content(request))

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import chain
 from typing import Any, Literal
 
 from django.db.models import Case, F, Q, QuerySet, Value, When
 from pydantic import Field
 
 from console.access.actor import Actor
-from console.audit.readings import log_reading
 from console.db.paging import ListQuery, Page, paginate
 from console.errors import NotFound
 from console.validation.shapes import Output
 from executions.files.shapes import FileResponse
 from executions.lifecycle.events import SESSION_STATUS, SessionStatus, unfinished_turns
-from executions.models import Confirmation, Content, Execution, Session, Status, Traffic
+from executions.models import Confirmation, Content, Execution, Session, Status
 from executions.models.content import as_text, attach
-from executions.models.queries import log_work, summed_usage, visible
+from executions.models.queries import summed_usage, visible
 from executions.models.search import SearchQuery
 
 
@@ -56,14 +54,6 @@ def get_session(actor: Actor, session_id: str) -> Session:
         return _with_status(actor).get(id=session_id)
     except Session.DoesNotExist:
         raise NotFound("session.not_found") from None
-
-
-def log_conversation(actor: Actor, session: Session) -> None:
-    """In a group's conversation, a turn may be another customer's than the session is."""
-    others = session.turns.exclude(user=session.user).only("session", "user", "redacted_at")
-    log_reading(actor, chain([session], others))
-    if session.is_delegated and session.traffic == Traffic.TRIAL:
-        log_work(actor, list(session.turns.all()))
 
 
 def pending_in(sessions: Iterable[Session], *, with_content: bool) -> list[Confirmation]:

@@ -85,13 +85,15 @@ def test_whoever_is_shown_content_is_in_the_access_log_with_its_customer(
     }
     for route in routes:  # Lists, searches and the customer's page.
         if route.method == "GET" and not route.collection:
-            for query in ["", "?q=visitor-1", "?user=visitor-1"]:
-                asked[route.address(project, "") + query] = member if route.is_page else api.client
+            query = "?q=visitor-1&user=visitor-1" if route.is_page else ""
+            asked[route.address(project, "") + query] = member if route.is_page else api.client
+    asked[f"/p/{project.id}/executions?traffic=trial"] = member
     logged = {}
     for address, client in asked.items():
         with pgtrigger.ignore("audit.Reading:only_forget_the_user"):
             Reading.objects.all().delete()
         if PLANTED.encode() in client.get(address).getvalue():
             logged[address] = Reading.objects.filter(user="visitor-1").exists()
-    assert len(logged) > 20
+    assert len(logged) > 25
+    assert f"/p/{project.id}/executions?traffic=trial" in logged
     assert [address for address in logged if not logged[address]] == []

@@ -13,8 +13,9 @@ from console.access.actor import Actor
 from console.access.roles import Permission
 from console.errors import Invalid
 from executions.models import Confirmation, Session
+from executions.models.readings import log_conversation
 from executions.sessions.pages.turns import Line, Turn, load_content, turns_of
-from executions.sessions.queries import add_shown_statuses, log_conversation, pending_in, usage_of
+from executions.sessions.queries import add_shown_statuses, pending_in, usage_of
 
 TURNS_PER_PAGE = 20
 

@@ -10,10 +10,9 @@ from agents.diff.matching import edits
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.audit.readings import log_reading
 from console.pages.rendering import render_page
 from executions.api.requests import ModelRequestMessage, ModelRequestResponse
-from executions.engine.requests import call_before, request_of, sources_of
+from executions.engine.requests import call_before, log_request, request_of
 from executions.models import Step
 from executions.models.queries import get_execution
 from executions.pages.excerpts import Excerpt, excerpt
@@ -38,7 +37,7 @@ class Line:
 
 def _read(actor: Actor, execution_id: str, number: int) -> tuple[Step, ModelRequestResponse]:
     sent = request_of(get_execution(actor, execution_id), number)
-    log_reading(actor, sources_of(sent))
+    log_request(actor, sent)
     return sent.step, ModelRequestResponse.of(sent)
 
 
