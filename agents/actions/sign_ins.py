@@ -66,9 +66,7 @@ def start_sign_in(*, actor: Actor, site: Site, write: McpOAuthRequest, back: Ret
 
     site.guard(actor, connecting=True)
     client, records, before = _client(site, write), Records(), site.sign_in()
-    more = []
-    if before and before.wanted_scope:
-        more = f"{before.granted_scope} {before.wanted_scope}".split()
+    more = before.needed_scopes if before and before.scope == client.scope else []
     link = _asked(oauth.start(site.filled_url, client, records, back, by=actor.id, more=more))
     (masker := Masker()).learn(site.url_secrets.values())
     if masker.mask(shown := unquote(link.url)) != shown:

@@ -12,7 +12,7 @@ import json5
 
 from agents.mcp.mcp_remote import unwrapped
 from console.errors import Invalid
-from console.validation.text import unfenced, without_bom
+from console.validation.text import storable, unfenced, without_bom
 from console.validation.url_secrets import as_name, take_keys
 from console.validation.urls import HEADER_NAME
 
@@ -29,6 +29,7 @@ _VARIABLE = re.compile(
 )
 _POSITION = re.compile(r":(\d+) .* at column (\d+)$", re.DOTALL)
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
+_TOKEN_KEYS = ("authorization_token", "bearerToken", "bearer_token")
 _OFFERED_KEYS = ("tools", "includeTools", "enabledTools", "enabled_tools")
 _DISABLED_KEYS = ("disabledTools", "excludeTools", "disabled_tools")
 
@@ -141,8 +142,10 @@ class _Reader:
             [name for key in keys for name in self.entry.get(key) or []]
             for keys in (_OFFERED_KEYS, _DISABLED_KEYS)
         )
-        filters = {"tools": [] if "*" in offered else offered, "disabledTools": disabled}
-        return {key: list(dict.fromkeys(names)) for key, names in filters.items() if names}
+        filters = {"disabledTools": disabled} if disabled else {}
+        if "*" not in offered and any(self.entry.get(key) is not None for key in _OFFERED_KEYS):
+            filters["tools"] = offered  # An empty list offers none.
+        return {key: list(dict.fromkeys(names)) for key, names in filters.items()}
 
     def leave_out(self, reason: str, part: str | None = None) -> None:
         self.found.left_out.append(LeftOut(self.name, reason, part))
@@ -161,7 +164,9 @@ def _from_env(text: str, entry: dict[str, Any]) -> str:
 def _header_sets(entry: dict[str, Any]) -> list[Any]:
     init = entry.get("requestInit") or entry.get("requestOptions")
     nested = init.get("headers") if isinstance(init, dict) else None
-    return [each for each in (nested, entry.get("http_headers"), entry.get("headers")) if each]
+    token = next(filter(None, map(entry.get, _TOKEN_KEYS)), None)
+    bearer = token and {"Authorization": f"Bearer {str(token).removeprefix('Bearer ')}"}
+    return list(filter(None, [bearer, nested, entry.get("http_headers"), entry.get("headers")]))
 
 
 def _refusal(message: str) -> Invalid:
@@ -174,7 +179,9 @@ def _load(data: bytes | str) -> Any:
         raise _refusal(f"The file is over {MAX_BYTES // 1024} KB. Keep only its MCP servers.")
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
-        return json5.loads(unfenced(without_bom(text)), allow_duplicate_keys=False)
+        text = unfenced(without_bom(text)).replace("\xa0", " ")  # As copied from a web page.
+        document = json5.loads(text, allow_duplicate_keys=False)
+        return storable(json.loads(json.dumps(document)))  # json5 leaves an escaped emoji in two.
     except UnicodeError:
         raise _refusal("The file can't be read as text. Save it as UTF-8.") from None
     except RecursionError:
@@ -192,16 +199,16 @@ def _load(data: bytes | str) -> Any:
 def _entries(document: Any) -> Iterator[tuple[str, Any]]:
     if not isinstance(document, dict):
         return
-    # VS Code's settings.json keeps its servers one level down, under "mcp".
+    # VS Code's settings.json and opencode.json keep their servers one level down, under "mcp".
     places = [place for place in (document, document.get("mcp")) if isinstance(place, dict)]
     wrapped = [
         place[key]
         for place in places
-        for key in ("mcpServers", "servers", "mcp.servers")
+        for key in ("mcpServers", "servers", "mcp.servers", "context_servers")
         if isinstance(place.get(key), dict) and not _is_entry(place[key])
     ]
-    bare = {name: entry for name, entry in document.items() if _is_entry(entry)}
-    for entries in (*wrapped, bare):
+    bare = [{name: each for name, each in place.items() if _is_entry(each)} for place in places]
+    for entries in (*wrapped, *bare):
         yield from entries.items()
 
 

@@ -5,7 +5,8 @@ import shlex
 from typing import Any
 
 BRIDGE = re.compile(r"(.*[/\\])?mcp-remote(@[\w.^~-]+|\.cmd)?")
-TAKE_A_VALUE = ("--header", "--ignore-tool", "--transport")
+CLIENT = "--static-oauth-client-info"
+TAKE_A_VALUE = ("--header", "--ignore-tool", "--transport", "--resource", CLIENT)
 
 
 def unwrapped(entry: Any) -> Any:
@@ -34,6 +35,7 @@ def unwrapped(entry: Any) -> Any:
         "url": url,
         "type": "sse" if is_sse else "http",
         "transport": None,
+        "oauth": bool(options[CLIENT]),
         "headers": {name: value for name, _, value in headers},
         "disabledTools": disabled + options["--ignore-tool"]
         if isinstance(disabled, list)

@@ -41,6 +41,11 @@ class SignIn(models.Model):
         return self.trouble
 
     @property
+    def needed_scopes(self) -> list[str]:
+        """For the next sign-in, so that no tool loses the access that it has or asked for."""
+        return list(dict.fromkeys(f"{self.granted_scope} {self.wanted_scope}".split()))
+
+    @property
     def query(self) -> str:
         """Tells it from its holder's others, in a page's address."""
         return "?" + urlencode({"server": self.server, "url": self.url})
@@ -58,6 +63,7 @@ class ToolListing(models.Model):
     url = models.TextField()
     digest = models.CharField(max_length=64, help_text="Of the latest listing.")
     known = OrderedJSONField(default=dict, help_text="As first seen, or as last reviewed.")
+    known_before = models.JSONField(default=list, help_text="Digests of what reviews replaced.")
     changed = OrderedJSONField(default=dict)
     changed_at = models.DateTimeField(null=True, blank=True)
 

@@ -17,18 +17,28 @@ from agents.models import Agent
 from console.once.receipts import take_turns
 from console.outbound import McpTool
 
+MAX_KNOWN_BEFORE = 2000
 Texts = dict[str, dict[str, Any]]
 
 
 def note_listing(
-    project_id: str, agent_id: str, server: str, url: str, tools: Sequence[McpTool]
+    project_id: str,
+    agent_id: str,
+    server: str,
+    url: str,
+    tools: Sequence[McpTool],
+    *,
+    has_vaults: bool = False,
 ) -> None:
-    """A tool that is new, or absent, is no change: credentials decide which tools are listed."""
+    """A tool that is new, or absent, is no change: credentials decide which tools are listed.
+
+    They may decide its wording too, so work that `has_vaults` may meet any that was known once.
+    """
     texts = {
         tool.name: {"description": tool.description, "input_schema": tool.input_schema}
         for tool in tools
     }
-    digest = hashlib.sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()
+    digest = _digest(texts, has_vaults)
     own = ToolListing.objects.filter(agent=agent_id, server=server, url=url)
     if own.filter(digest=digest).exists():
         return
@@ -36,11 +46,20 @@ def note_listing(
         take_turns(f"tools of {project_id}")
         listing = own.first() or ToolListing(agent_id=agent_id, server=server, url=url)
         listing.digest, listing.known = digest, texts | listing.known
-        changed = {name: text for name, text in texts.items() if text != listing.known[name]}
+        usual = set(listing.known_before if has_vaults else ())
+        changed = {
+            name: text
+            for name, text in texts.items()
+            if text != listing.known[name] and _digest(name, text) not in usual
+        }
         _flag(listing, changed)
         listing.save()
         if changed:
             _tell_others(project_id, listing, changed)
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 def _flag(listing: ToolListing, changed: Texts) -> bool:
@@ -74,6 +93,8 @@ def accept_changes(agent: Agent, until: datetime | None) -> list[str]:
     names = []
     for listing in listings:
         names += [mcp_tool_name(listing.server, name) for name in listing.changed]
+        replaced = [_digest(name, listing.known[name]) for name in listing.changed]
+        listing.known_before = [*listing.known_before, *replaced][-MAX_KNOWN_BEFORE:]
         listing.known, listing.changed = listing.known | listing.changed, {}
         listing.changed_at, listing.digest = None, ""  # The server may have gone back meanwhile.
         listing.save()

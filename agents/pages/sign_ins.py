@@ -119,6 +119,8 @@ def _form(request: HttpRequest, site: Site | None) -> ConnectForm:
     if sign_in := site and site.sign_in():
         alone = sign_in.grant == "client_credentials"
         initial = {"client_id": sign_in.client_id, "scope": sign_in.scope, "alone": alone}
+        if alone and sign_in.wanted_scope:  # No consent page follows, so they are shown here.
+            initial["scope"] = " ".join(sign_in.needed_scopes)
     form = ConnectForm(posted(request), initial=initial)
     if site:
         del form.fields["url"]

@@ -156,7 +156,8 @@ def _note(
     mark_as_working(sign_in)
     if agent_id := context.plan.config and context.execution.agent_id:
         shown = [masked(context.masker, tool) for tool in tools]
-        note_listing(context.execution.project_id, agent_id, server.name, server.url, shown)
+        where = context.execution.project_id, agent_id, server.name, server.url
+        note_listing(*where, shown, has_vaults=bool(context.vault_ids))
 
 
 def _tool(server: McpServer, connection: "McpConnection", remote: McpTool) -> Tool:

@@ -16,7 +16,14 @@ ENTRIES = '{"My Docs": {"url": "https://example.com/mcp", "headers": {"X-Key": "
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     "wrapper",
-    ["@", '{"mcpServers": @}', '{"inputs": [], "servers": @}', '{"mcp": {"servers": @}}'],
+    [
+        "@",
+        '{"mcpServers": @}',
+        '{"inputs": [], "servers": @}',
+        '{"mcp": {"servers": @}}',
+        '{"mcp": @}',
+        '{"context_servers": @}',
+    ],
 )
 def test_every_clients_layout_gives_the_same_server(wrapper, encoding):
     result = parse(("// Ação\r\n" + wrapper.replace("@", ENTRIES)).encode(encoding))
@@ -59,6 +66,19 @@ def test_a_placeholder_header_is_left_out_and_its_server_kept():
     assert [(item.name, item.part) for item in result.left_out] == [("a", "header A")]
 
 
+def test_escapes_and_no_break_spaces_are_read_as_they_were_meant():
+    file = json.dumps({"📚 \ud800": {"url": URL, "headers": {"A": "Bearer_x"}}})
+    [server] = parse(file.replace("_", "\xa0")).servers
+    assert (server.name_in_file, server.headers) == ("📚 \ufffd", {"A": "Bearer x"})
+
+
+def test_an_oauth_client_is_not_dropped_silently():
+    bridge = {"command": f"npx mcp-remote {URL} --static-oauth-client-info @client.json"}
+    result = parse(json.dumps({"a": bridge, "b": {"url": URL, "oauth": {"clientId": "x"}}}))
+    assert [server.url for server in result.servers] == [URL, URL]
+    assert [item.part for item in result.left_out] == ["OAuth client"] * 2
+
+
 BEARER = {"Authorization": "Bearer s3cret"}
 HEADER = "Authorization: Bearer s3cret"
 
@@ -75,7 +95,9 @@ HEADER = "Authorization: Bearer s3cret"
             "args": [URL, "--header", "Authorization:${AUTH}", "--transport", "http-only"],
             "env": {"AUTH": "Bearer s3cret"},
         },
+        {"command": f'npx mcp-remote --resource https://other.example {URL} --header "{HEADER}"'},
         {"url": URL, "requestInit": {"headers": BEARER}},
+        {"url": URL, "authorization_token": "s3cret"},
         {"url": URL, "headers": {"Authorization": "Bearer ${TOKEN:-s3cret}"}},
     ],
 )
@@ -101,6 +123,7 @@ def test_a_variable_is_asked_for_and_never_taken_as_the_value(written):
     [
         ({"url": URL, "disabledTools": ["rm"], "tools": ["*"]}, {"disabledTools": ["rm"]}),
         ({"url": URL, "includeTools": ["ls"], "disabledTools": []}, {"tools": ["ls"]}),
+        ({"url": URL, "tools": []}, {"tools": []}),
         ({"command": f"npx mcp-remote {URL} --ignore-tool del*"}, {"disabledTools": ["del*"]}),
     ],
 )

@@ -222,9 +222,12 @@ def test_a_tool_that_needs_more_access_gets_it_at_the_next_sign_in(api, agent, c
     connect(agent)
     assert api.get(oauth(agent))["data"][0]["grantedScope"] == "read write"
     assert turn(agent, "increment") == []
+    for fields, granted in [({}, "read write"), ({"scope": "read"}, "read")]:
+        connect(agent, **fields)
+        assert api.get(oauth(agent))["data"][0]["grantedScope"] == granted
 
 
-def test_client_credentials_need_nobody_and_serve_a_copy_too(api, agent, crm, turn):
+def test_client_credentials_need_nobody_and_serve_a_copy_too(api, agent, crm, turn, pages, project):
     refusal = api.put(oauth(agent), CLIENT | {"clientSecret": "wrong-secret"}, 422)["error"]
     assert (refusal["code"], "ID and secret" in refusal["message"]) == (
         "mcp.authorization_failed",
@@ -232,6 +235,9 @@ def test_client_credentials_need_nobody_and_serve_a_copy_too(api, agent, crm, tu
     )
     sign_in = api.put(oauth(agent), CLIENT)
     assert (sign_in["grant"], sign_in["status"]) == ("client_credentials", "connected")
+    assert turn(agent, "increment") == NEEDS_A_SIGN_IN
+    form = pages.client.get(f"/p/{project.id}/sign-ins/{agent['id']}/connect?server=crm")
+    assert 'value="read write"' in form.text
     api.put(oauth(agent), {"clientId": CLIENT_ID, "scope": "read write"})  # It keeps its secret.
     copy = api.post(f"/agents/{agent['id']}/duplicate", expect=201)
     crm.authority.access.clear()

@@ -17,9 +17,9 @@ def test_a_changed_tool_is_shown_to_each_agent_that_has_it_and_alerted_once(
         turn(made)
         return made
 
-    def turn(agent):
+    def turn(agent, **options):
         model.script(say("Done"))
-        Chat(api, agent).turn()
+        Chat(api, agent, **options).turn()
 
     def changes(agent):
         return api.get(f"/agents/{agent['id']}/tool-changes")["data"]
@@ -28,6 +28,7 @@ def test_a_changed_tool_is_shown_to_each_agent_that_has_it_and_alerted_once(
         tools.server.remove_tool("echo")
         tools.server.add_tool(lambda text, notes="": text, name="echo", description=description)
 
+    echo = tools.server._tool_manager.get_tool("echo")
     first, idle, without = agent("First"), agent("Idle"), agent("Other", disabledTools=["ech*"])
     assert not [name for name in model.requests[-1].tools if "echo" in name]
     assert changes(first) == []
@@ -58,6 +59,14 @@ def test_a_changed_tool_is_shown_to_each_agent_that_has_it_and_alerted_once(
     look(project)
     assert not project.troubles.filter(ended_at=None).exists()
     assert "Reviewed what MCP servers changed" in pages.read(first, "/history")
+
+    # An earlier wording is usual for a customer's own credentials, and else a change.
+    tools.server.remove_tool("echo")
+    tools.server.add_tool(echo.fn, name="echo", description=echo.description)
+    turn(first, vaultIds=[api.post("/vaults", {"name": "A customer"}, 201)["id"]])
+    assert changes(first) == []
+    turn(first)
+    assert [change["after"]["description"] for change in changes(first)] == [echo.description]
 
 
 @pytest.mark.parametrize(
