@@ -27,9 +27,16 @@ LABELS = {
 FIELDS_WITH_OUR_KEYS = {"modelSettings", "mcpServers", "defaults", "multiagent", "browser"}
 
 
+def is_tool_filter(path: Path) -> bool:
+    """An MCP server's `tools`. Without it the server offers all, so adding it takes some away."""
+    return len(path) == 3 and (path[0], path[2]) == ("mcpServers", "tools")
+
+
 def label_of(path: Path) -> str:
     """The name of the path's last key."""
     key = path[-1]
+    if is_tool_filter(path):
+        return "Tools offered"
     if path[0] == "variables" and len(path) == 3:
         return key.capitalize()
     if len(path) > 1 and (path[0] not in FIELDS_WITH_OUR_KEYS or path[:-1] in IDENTITIES):

@@ -88,8 +88,9 @@ class ImportForm(forms.Form):
                 label=name,
                 required=False,
                 widget=secret_input(),
-                help_text=(f"For {get_text_list([*uses], 'and')}. Left empty, that is left out."),
+                help_text=f"For {get_text_list([*uses], 'and')}. Without it, that is left out.",
             )
+        self.order_fields([name for name in self.fields if name.startswith(VARIABLE)])
         return not variables.keys() <= self.answers().keys()
 
 

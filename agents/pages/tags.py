@@ -7,7 +7,7 @@ from django import template
 
 from agents.diff.fields import Change, changes
 from agents.diff.rows import side_by_side
-from agents.diff.wording import label_of
+from agents.diff.wording import is_tool_filter, label_of
 from agents.labels.forms import version_choices
 from agents.models import Agent
 from agents.pages.diff_lines import render_lines
@@ -97,6 +97,11 @@ def _field(change: Change, names: Mapping[str, str]) -> dict[str, Any]:
         for group, items in groups.items():
             shown[group] = [readable(item, path, names) for item in items]
         return shown | {"kind": "list"}
+    if is_tool_filter(path) and None in (change.before, change.after):
+        sides = {"before": change.before, "after": change.after}
+        for side, tools in sides.items():
+            shown[side] = "All its tools" if tools is None else readable(tools, path, names)
+        return shown | {"kind": "changed"}
     if "" in (change.before, change.after):
         shown["kind"] = "added" if change.after else "removed"
     return shown | {

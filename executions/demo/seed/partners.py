@@ -12,9 +12,8 @@ REFUND_AS_IT_WAS = McpTool(
     name="refund",
     description="Refund an order. This is a sample: no money moves.",
     input_schema={
-        "properties": {"order": {"title": "Order", "type": "string"}},
+        "properties": {"order": {"type": "string"}},
         "required": ["order"],
-        "title": "refundArguments",
         "type": "object",
     },
     read_only=False,

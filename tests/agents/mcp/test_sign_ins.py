@@ -26,6 +26,7 @@ from tests.peers.oauth import CLIENT_ID, CLIENT_SECRET
 from tests.peers.receiver import receiver
 from tests.plugins.access import Api
 from tests.plugins.browser import assert_accessible
+from tests.plugins.editor import Editor
 from tests.plugins.work import Chat, finished, steps_of
 from tests.threads import at_once
 
@@ -143,9 +144,13 @@ def test_a_refused_sign_in_says_why_and_keeps_nothing(agent, project, pages, cha
 
 
 def test_a_token_goes_only_to_its_url_also_after_an_edit_or_a_restore(
-    api, agent, crm, connect, turn
+    api, agent, crm, connect, turn, pages, project
 ):
     connect(agent)
+    for url, is_warned in [(crm.url, False), (f"{crm.origin}/other", True)]:
+        editor = Editor(pages.client, project, agent, "").fill({"servers-0-url": url})
+        shown = editor.send("section-servers", action="add servers").response.text
+        assert ("sign-in doesn’t follow" in shown) == is_warned
     moved = api.update_agent(agent, mcpServers=[{"name": "crm", "url": f"{crm.origin}/other"}])
     assert turn(moved) == NEEDS_A_SIGN_IN
     assert {header for path, header in crm.tokens if path == "/other"} == {""}
@@ -258,7 +263,7 @@ def test_a_client_may_sign_with_a_private_key(api, agent, crm):
 
 
 def test_a_server_without_registration_names_the_redirect_uri_and_takes_a_client(
-    api, agent, crm, connect, pages, project
+    api, agent, crm, connect, pages, project, turn
 ):
     crm.authority.metadata = {"registration_endpoint": None}
     refused = text_of(press_connect(pages.client, project, agent))
@@ -266,10 +271,12 @@ def test_a_server_without_registration_names_the_redirect_uri_and_takes_a_client
     waiting = api.put(oauth(agent), CLIENT | {"grant": "authorization_code"})
     assert waiting["status"] == "authorization_required"
     assert "Connected by" in connect(agent, client_id=CLIENT_ID).text
+    crm.authority.access.clear()
+    assert (turn(agent), crm.authority.grants[-1]) == ([], "refresh_token")
 
 
 def test_a_console_on_https_names_itself_by_its_document(
-    agent, crm, pages, project, settings, client
+    agent, crm, pages, project, settings, client, turn
 ):
     assert client.get("/oauth/client-metadata.json").status_code == 404
     settings.PUBLIC_URL = "https://greenroom.example"
@@ -285,6 +292,8 @@ def test_a_console_on_https_names_itself_by_its_document(
         document["redirect_uris"],
     )
     assert "Connected by" in pages.client.get(allow(response), follow=True).text
+    crm.authority.access.clear()
+    assert (turn(agent), crm.authority.grants[-1]) == ([], "refresh_token")
     assert "client_id=dynamic" in link_in(
         press_connect(pages.client, project, agent, registration="dynamic")
     )

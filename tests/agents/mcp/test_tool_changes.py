@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 from mcp.types import ElicitRequestFormParams
@@ -67,6 +68,13 @@ def test_a_changed_tool_is_shown_to_each_agent_that_has_it_and_alerted_once(
     assert changes(first) == []
     turn(first)
     assert [change["after"]["description"] for change in changes(first)] == [echo.description]
+
+
+def test_a_diff_says_that_a_server_without_a_filter_offers_all_its_tools(api, pages):
+    server = {"name": "crm", "url": "https://example.com/mcp"}
+    agent = api.create_agent(mcpServers=[server | {"tools": ["search"]}])
+    api.update_agent(agent, mcpServers=[server])
+    assert re.search(r"Tools offered.*search.*All its tools", pages.read(agent, "/diff"))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from agents.actions.drafts import HeaderEdit
 from agents.config.definition import Snapshot
 from agents.config.parts import McpServer
 from agents.mcp.headers import header_place, sealed_headers
+from agents.mcp.sign_ins import sign_ins_of
 from agents.mcp.url_secrets import in_url
 from agents.pages.editor.fields import CODE, Line, Ticks
 from agents.pages.editor.parts import Part, Places, Row, Section, Source, joined, rows
@@ -86,6 +87,7 @@ class ServerRow(Row):
     url_secrets: list[UrlSecretRow]
     shown_url: str  # With a {{NAME}} for each of the keys that were `pasted`.
     pasted: dict[str, str]
+    has_moved_from_its_sign_in = False
 
     def list_url_secrets(self, source: Source, published: list[str]) -> None:
         typed = self.shown_url = self.value("url") or ""
@@ -102,6 +104,13 @@ class ServerRow(Row):
         ]
         for row in self.url_secrets:
             row.is_sealed = row.initial["name"] in used_by(typed, sealed)
+
+    def find_sign_in(self, agent_id: str) -> None:
+        was = self.initial.get("name"), self.initial.get("url")
+        now = self.value("name"), self.shown_url
+        if was != now:
+            connected = set(sign_ins_of(agent_id).values_list("server", "url"))
+            self.has_moved_from_its_sign_in = was in connected and now not in connected
 
     def list_headers(self, source: Source, sealed: dict[Place, list[str]]) -> None:
         """Those of the form, and those sealed for where the server was or now is."""
@@ -205,6 +214,7 @@ class Servers(Section):
         for row in self.rows:
             row.list_headers(source, sealed)
             row.list_url_secrets(source, [server["url"] for server in stored])
+            row.find_sign_in(source.agent.id)
         self.servers = [row for row in self.rows if not row.is_blank]
 
     def config(self) -> Snapshot:
