@@ -42,12 +42,13 @@ class LabelProtectionRequest(Shape):
 
 
 Percent = Annotated[int, Field(ge=1, le=100)]
+MAX_STEP_MINUTES = 90 * 24 * 60
 
 
 class RolloutStep(Shape):
     percent: Percent
     minutes: int | None = Field(
-        default=None, ge=1, le=90 * 24 * 60, description="The least that it lasts, unless last."
+        default=None, ge=1, le=MAX_STEP_MINUTES, description="The least that it lasts, unless last."
     )
 
 
@@ -76,10 +77,20 @@ class RolloutGuard(Shape):
     costlier_than_usd: float | None = Field(default=None, gt=0, le=1_000_000)
 
 
+def _spell_out(guard: object) -> object:
+    """Before it is checked, so that an error names a field and not each half of a union."""
+    return {"failures": guard, "ratings": guard} if isinstance(guard, bool) else guard
+
+
+GuardOrSwitch = Annotated[
+    RolloutGuard, BeforeValidator(_spell_out, json_schema_input_type=RolloutGuard | bool)
+]
+
+
 class RolloutRequest(LabelMoveRequest):
     percent: Percent | None = omitted()
     steps: RolloutSteps | None = omitted(description="A last step of 100 moves the label.")
-    guard: RolloutGuard | bool | None = omitted(
+    guard: GuardOrSwitch | None = omitted(
         description="On unless it is false. Absent, a running rollout keeps its own."
     )
 
@@ -91,14 +102,10 @@ class RolloutRequest(LabelMoveRequest):
 
     def plan(self, guard: dict[str, Any]) -> RolloutPlan:
         """With that guard, unless it names another."""
-        if isinstance(self.guard, bool):
-            guard = RolloutGuard(failures=self.guard, ratings=self.guard).model_dump()
-        elif self.guard:
-            guard = self.guard.model_dump()
         steps = self.steps or [RolloutStep(percent=self.percent or 0)]
         return {
             "steps": [Step(percent=s.percent, minutes=s.minutes) for s in steps],
-            "guard": guard,
+            "guard": self.guard.model_dump() if self.guard else guard,
         }
 
 

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from agents.labels.actions import moves, rollouts
 from agents.labels.forms import VersionField, chosen_version
 from agents.labels.models import Label, LabelRequest, Rollout
-from agents.labels.shapes import LabelMoveRequest, RolloutRequest
+from agents.labels.shapes import MAX_STEP_MINUTES, LabelMoveRequest, RolloutRequest
 from agents.models import Agent
 from agents.queries import get_agent
 from console.access.actor import Actor
@@ -22,7 +22,12 @@ from console.pages.forms import posted, refusals_on
 from console.pages.rendering import render_page
 from console.validation.shapes import parse
 
-ALIASES = {"steps": "shares", "percent": "shares", "guard": "guarded"}
+ALIASES = {
+    "steps": "shares",
+    "percent": "shares",
+    "guard.slowerThanMs": "slower",
+    "guard.costlierThanUsd": "costlier",
+}
 
 
 class MoveForm(forms.Form):
@@ -54,6 +59,7 @@ class MoveForm(forms.Form):
         label="Minutes for each step",
         initial=60,
         min_value=1,
+        max_value=MAX_STEP_MINUTES,
         required=False,
         help_text="A step with too little traffic to judge lasts longer.",
     )

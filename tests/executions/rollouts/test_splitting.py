@@ -108,6 +108,7 @@ def test_a_change_of_the_label_ends_its_rollout(api, release, method, path, body
         ({"percent": 5, "steps": STEPS}, "either percent or steps"),
         ({"steps": STEPS[1::-1]}, "larger share"),
         ({"steps": [{"percent": 5}, {"percent": 100}]}, "how long"),
+        ({"percent": 5, "guard": {"slowerThanMs": 0}}, "Guard, slower than ms: Use 1 or more."),
         ({"percent": 5, "version": 1}, "points at v1 already"),
         ({"percent": 5, "version": 3}, "Complete or abort that first"),
         ({"percent": 5, "expectedVersion": 2}, "points at version 1 now"),
@@ -176,6 +177,8 @@ def test_the_move_dialog_starts_changes_and_ends_a_rollout(api, project, release
     refused = editor.post(move, form | {"shares": "25, 5"})
     assert "Give each step a larger share" in refused.text
     assert 'value="25, 5"' in refused.text
+    refused = editor.post(move, form | {"shares": "5", "costlier": "0"})
+    assert refused.context["form"].errors == {"costlier": ["Use a number above 0."]}
 
     page = editor.post(move, form | {"shares": "5%, 25%, 100%"}).url
     assert [step["minutes"] for step in release.get()["steps"]] == [30, 30, None]
