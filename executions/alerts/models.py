@@ -41,6 +41,10 @@ class Alert(Resource):
         return Place(self.id)
 
     @property
+    def hears_all(self) -> bool:
+        return set(self.events) == set(AlertType)
+
+    @property
     def event_labels(self) -> list[str]:
         return [each.label for each in AlertType if each in self.events]
 

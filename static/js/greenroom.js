@@ -3,6 +3,7 @@ import "./menus.js";
 import "./once.js";
 import "./pickers.js";
 import "./requests.js";
+import "./rows.js";
 import "./sign-out.js";
 import "./times.js";
 import "./typing.js";

@@ -68,6 +68,6 @@ def _first(rows: Iterable[Row]) -> dict[str, Any]:
     found: dict[object, Row] = {}
     for kind, use in rows:
         if len(found) == MAX_SHOWN and use.user not in found:
-            return {"rows": found.values(), "more": True}
+            return {"rows": list(found.values()), "more": True}
         found.setdefault(use.user, (kind, use))
-    return {"rows": found.values(), "more": False}
+    return {"rows": list(found.values()), "more": False}
