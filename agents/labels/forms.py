@@ -1,6 +1,7 @@
 """The pickers for an agent and its version. `3` is a version, and `@production` a label."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -22,14 +23,21 @@ LATEST = "The latest version"
 class AgentSelect(LongSelect):
     """Holds the first few agents and the chosen one. Its search box asks for the others."""
 
-    def __init__(self, project: Project, blank: str, *, archived: bool = False) -> None:
+    def __init__(
+        self,
+        project: Project,
+        blank: str,
+        *,
+        archived: bool = False,
+        others: Sequence[tuple[str, str]] = (),
+    ) -> None:
         search = reverse("agents:choices", args=[project.id], query={"archived": int(archived)})
         super().__init__({"data-search": f"{search}&name="})
-        self.project, self.blank, self.archived = project, blank, archived
+        self.project, self.blank, self.archived, self.others = project, blank, archived, others
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         agents = agent_choices(self.project, archived=self.archived, chosen=value or "")
-        self.choices = [("", self.blank), *agents]
+        self.choices = [("", self.blank), *agents, *self.others]
         return super().render(name, value, attrs)
 
 

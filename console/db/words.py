@@ -83,9 +83,13 @@ def as_vector(value: Any) -> str:
     return " ".join(islice(words, MAX_WORDS))
 
 
+def word_for(project_id: str) -> str:
+    """By which the index tells projects apart. No word of a text or a search starts like it."""
+    return f"_{project_id}"
+
+
 def vector_in(project_id: str, value: Any) -> str:
-    """With the project's id, which no text spells as one word, so the index tells them apart."""
-    return f"{project_id} {as_vector(value)}"
+    return f"{word_for(project_id)} {as_vector(value)}"
 
 
 def terms_of(text: str) -> list[str]:

@@ -5,9 +5,12 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from agents.llm.messages import Message, calls_of
+from console.access.actor import Actor
+from console.audit.readings import log_reading
 from console.validation.shapes import Output
 from executions.api.shapes import AgentExecutionWarning
-from executions.engine.requests import SentRequest
+from executions.engine.requests import SentRequest, request_of
+from executions.models.queries import get_execution, log_work
 
 
 class ModelRequestToolCall(Output):
@@ -66,3 +69,15 @@ class ModelRequestResponse(Output):
             output_schema=sent.output_schema,
             warnings=[AgentExecutionWarning(code=code, message=text) for code, text in sent.gaps],
         )
+
+
+def read_request(actor: Actor, execution_id: str, number: int) -> SentRequest:
+    """A turn's request shows the turns before it too, which in a group are other customers'."""
+    execution = get_execution(actor, execution_id)
+    sent, others = request_of(execution, number), []
+    if session := execution.session:
+        log_reading(actor, [session])
+        earlier = session.turns.filter(turn__gt=sent.step.dropped_turns, turn__lt=execution.turn)
+        others = list(earlier.exclude(user=session.user).defer("setup", "definition", "metadata"))
+    log_work(actor, [execution, *others])
+    return sent

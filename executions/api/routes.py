@@ -11,7 +11,7 @@ from executions.actions.shapes import (
     AgentExecutionRetryRequest,
 )
 from executions.actions.submit import submit
-from executions.api.requests import ModelRequestResponse
+from executions.api.requests import ModelRequestResponse, read_request
 from executions.api.shapes import (
     AgentExecutionBulkRetryResponse,
     AgentExecutionCallbackDelivery,
@@ -29,7 +29,6 @@ from executions.api.shapes import (
 )
 from executions.callbacks.actions import redeliver
 from executions.callbacks.models import callback_of
-from executions.engine.requests import log_request, request_of
 from executions.models import Execution, queries, search
 from executions.models.content import Exchange, attach, exchange_of
 from executions.models.queries import ExecutionQuery, log_work
@@ -109,10 +108,7 @@ def list_execution_steps(
 )
 def get_step_request(request: ApiRequest, execution_id: str, number: int) -> ModelRequestResponse:
     """All that a model step was sent."""
-    execution = queries.get_execution(request.auth, execution_id)
-    sent = request_of(execution, number)
-    log_request(request.auth, sent)
-    return ModelRequestResponse.of(sent)
+    return ModelRequestResponse.of(read_request(request.auth, execution_id, number))
 
 
 @router.post(

@@ -8,15 +8,12 @@ from agents.llm.client import with_schema
 from agents.llm.messages import Message
 from agents.llm.repairs import repaired
 from agents.llm.tool_schemas import as_plain_object
-from console.access.actor import Actor
 from console.errors import Conflict, NotFound
 from executions.engine import briefings, cuts, files
 from executions.engine.briefings import Noted
 from executions.engine.journal import journal_of
 from executions.models import Execution, Step
 from executions.models.content import read_all
-from executions.models.queries import log_work
-from executions.models.readings import log_conversation
 
 BEFORE_THE_CALL = ("prompt", briefings.KIND)
 NOT_NOTED = (
@@ -79,13 +76,6 @@ def _has_lost_turns(execution: Execution, step: Step) -> bool:
         return False
     sent = execution.session.turns.filter(turn__gt=step.dropped_turns, turn__lt=execution.turn)
     return sent.filter(redacted_at__gt=execution.started_at).exists()
-
-
-def log_request(actor: Actor, sent: SentRequest) -> None:
-    """A turn's request shows its session's earlier turns too."""
-    log_work(actor, [execution := sent.step.execution])
-    if execution.session:
-        log_conversation(actor, execution.session)
 
 
 def call_before(step: Step) -> Step | None:

@@ -4,7 +4,7 @@ The index gives its matches in no order, so a common word would mean sorting a m
 The newest rows are therefore read first, and only what is rare among them is left to the index.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
@@ -13,12 +13,10 @@ from pydantic import Field
 
 from console.access.actor import Actor
 from console.access.roles import Permission
-from console.audit.readings import log_reading
 from console.db import paging, sql
 from console.db.paging import Cursors, ListQuery, Page, Row
-from console.db.words import as_query
-from executions.models import Execution, Session, Traffic, Words
-from executions.models.readings import log_sources
+from console.db.words import as_query, word_for
+from executions.models import Execution, Session, Words
 
 # So many of the newest rows are read for each match that is wanted.
 EXECUTIONS_A_MATCH, WHOLES_A_MATCH = 100, 30
@@ -92,7 +90,7 @@ def newest_ids(
     found = list(ids.filter(_matches(rows.model, terms, titles_only), pk__gt=edge)[:count])
     if edge and len(found) < count:
         source = _source(rows.model, titles_only)
-        terms = f"{actor.project.id} & {terms}"
+        terms = f"{word_for(actor.project.id)} & {terms}"
         for batch in _indexed(source, terms, before or AFTER_EVERY_ID):
             found += ids.filter(pk__in=[id for id in batch if id <= edge])[: count - len(found)]
             if len(found) == count:
@@ -127,19 +125,3 @@ def _indexed(source: str, terms: str, before: str) -> Iterator[set[str]]:
         if len(ids) < size:
             return
         before, size = ids[-1], min(8 * size, LARGEST_BATCH)
-
-
-def read_openings(actor: Actor, rows: Sequence[Row]) -> dict[str, str]:
-    """By id, the first words of executions, or of sessions or runs. An auditor gets none."""
-    if not (rows and actor.may(Permission.HANDLE_WORK)):
-        return {}
-    key = "execution" if isinstance(rows[0], Execution) else "part_of"
-    words = Words.objects.filter(**{f"{key}__in": [row.pk for row in rows]})
-    if key == "part_of":
-        words = words.exclude(part_of="").order_by(key, "execution").distinct(key)
-    found = dict(words.values_list(key, "opening"))
-    log_reading(actor, shown := [row for row in rows if found.get(row.pk)])
-    if tried := [row.pk for row in shown if getattr(row, "traffic", None) == Traffic.TRIAL]:
-        quoted = words.filter(**{f"{key}__in": tried}).values("execution")
-        log_sources(actor, Execution.objects.filter(id__in=quoted))
-    return found

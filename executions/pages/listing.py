@@ -13,6 +13,7 @@ from console.pages.search import HITS_PER_FINDER, Hit
 from executions.callbacks.models import callback_of
 from executions.models import Execution, search
 from executions.models.queries import ExecutionQuery, find_executions, in_any_case, visible
+from executions.pages import openings
 from executions.pages.causes import explain
 from executions.pages.filters import Filters
 from executions.pages.tags import status_label
@@ -53,7 +54,7 @@ def for_rows(executions: QuerySet[Execution]) -> QuerySet[Execution]:
 
 def rows_of(actor: Actor, executions: list[Execution]) -> list[tuple[Any, ...]]:
     """For `executions/table.html`."""
-    said = search.read_openings(actor, executions)
+    said = openings.of_executions(actor, executions)
     return [
         (each, said.get(each.id), callback_of(each), explain(each.error_code))
         for each in executions

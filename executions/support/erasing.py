@@ -1,6 +1,7 @@
 """Erasing a customer. Their work stays as figures that belong to nobody."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -12,12 +13,13 @@ from agents.resources.memory.models import MemoryStore
 from console.access.actor import Actor
 from console.access.models import Project
 from console.audit.log import record
+from console.audit.models import Reading
 from console.audit.readings import forget_user
 from console.db.ids import new_id
 from console.once.receipts import erase_replies
 from console.queue.jobs import enqueue, lane_of
 from executions.callbacks.actions import end
-from executions.callbacks.models import Callback
+from executions.callbacks.models import Callback, Delivery
 from executions.lifecycle import settling
 from executions.lifecycle.events import emit_session_status
 from executions.lifecycle.redaction import erase_content
@@ -30,9 +32,11 @@ from executions.runs.queries import runs_with_nodes
 from executions.support.queries import Customer
 from executions.triggers.channels.models import Conversation, Receipt
 
-ERASE_REST = "support.erase_rest"
+ERASE_REST, FORGET_LATE = "support.erase_rest", "support.forget_late_readings"
+LATE_SECONDS = 60
 TREES_AT_ONCE = 1000  # PostgreSQL has room for a few thousand locks in all.
 STOPPED = "Its user was erased."
+UNANSWERED = "There was no answer."  # In place of words that name the receiver's host.
 CORRELATION = {"user": "", "source_ref": "", "correlation_id": "", "metadata": {}}
 UNNAMED = {"title": "", "words": ""}
 
@@ -53,6 +57,8 @@ def erase(*, actor: Actor, user: str) -> Erasure:
         _leave_to_a_worker(customer)
     _erase_memory(customer)
     forget_user(actor.project, user)
+    since = timezone.now() - timedelta(seconds=LATE_SECONDS)
+    enqueue(FORGET_LATE, delay=LATE_SECONDS, project_id=actor.project.id, since=since.isoformat())
     record(actor, "user.erased", actor.project, **counts)
     return Erasure(counts, is_finished, shared)
 
@@ -64,6 +70,15 @@ def erase_rest(project_id: str, alias: str) -> None:
         _queue_rest(customer)
     _erase_memory(customer)
     forget_user(customer.project, alias)
+
+
+def forget_late_readings(project_id: str, since: str) -> None:
+    """A request that read a customer's work during their erasure logs their id after it."""
+    project = Project.objects.get(id=project_id)
+    late = Reading.objects.filter(project_id=project_id, at__gte=datetime.fromisoformat(since))
+    for user in late.exclude(user="").values_list("user", flat=True).distinct():
+        if not Customer(project, user).exists():
+            forget_user(project, user)
 
 
 def _erase_some(customer: Customer) -> bool:
@@ -118,6 +133,8 @@ def _erase_trees(customer: Customer, trees: list[str]) -> None:
     Feedback.objects.filter(execution__in=executions).delete()
     Step.objects.filter(execution__in=executions, error_code="tool.not_available").update(name="")
     Callback.objects.filter(kept_with__in=executions).update(url="")
+    tries = Delivery.objects.filter(callback__kept_with__in=executions)
+    tries.filter(status_code=None).exclude(problem="").update(problem=UNANSWERED)
     _forget_callers_plans(executions, Node.objects.filter(run__in=runs))
     sessions.update(user="", metadata={}, variables={}, **UNNAMED)
     runs.update(**CORRELATION)

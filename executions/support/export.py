@@ -114,6 +114,7 @@ def _details(customer: Customer, executions: list[Execution]) -> dict[str, dict[
 
 
 def _files(actor: Actor, customer: Customer) -> Entries:
+    log_reading(actor, customer.files.only("id"))
     for id, name, data in customer.files.values_list("id", "name", "data").iterator(1):
         safe = ".".join(filter(None, (slugify(part, True) for part in name.split("."))))
         yield f"files/{id}/{safe or 'file'}", bytes(data)

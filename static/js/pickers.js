@@ -20,9 +20,12 @@ function searchBox(label, search) {
 }
 
 async function find(select, words) {
-  if (!select.dataset.search || !words.trim()) return [...select.options].filter((each) => matches(each, words));
+  const own = [...select.options].filter((each) => matches(each, words));
+  if (!select.dataset.search || !words.trim()) return own;
   const answer = await fetch(select.dataset.search + encodeURIComponent(words));
-  return Object.entries(await answer.json()).map(([value, text]) => new Option(text, value));
+  const found = await answer.json();
+  const others = own.filter(({ value }) => value && !Object.hasOwn(found, value));
+  return [...others, ...Object.entries(found).map(([value, text]) => new Option(text, value))];
 }
 
 /** Also for a value that only a search has offered. */

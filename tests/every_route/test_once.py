@@ -73,6 +73,7 @@ def bodies_for(world, shape, path, url):
         "knowledge-bases/*/documents": {"name": "walk.md", "text": "Slowly."},
         "experiments/*/take-case": {"executionId": world.finished},
         "test-sets/*/take-case": {"executionId": world.finished},
+        "executions/bulk-retry": {"executionIds": [world.finished]},
         "agents/*/drafts/*/comments": {"text": "Why?"},
         "label-requests/*/comments": {"text": "Why?"},
         "agent-files/drafts": {"files": [world.api.get(f"/agents/{agent}/file")]},

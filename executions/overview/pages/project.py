@@ -4,8 +4,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
+from agents.labels.forms import AgentSelect
 from console.access.actor import Actor
 from console.access.guards import project_page
+from console.access.models import Project
 from console.access.roles import Permission
 from console.errors import NotFound
 from console.pages.charts import Measure, Series, draw
@@ -58,25 +60,25 @@ MEASURES = [
 @project_page(Permission.SEE_WORK)
 def show_overview(request: HttpRequest, actor: Actor) -> HttpResponse:
     project_id, key = actor.project.id, request.GET.get("subject", "").strip()
-    subjects = subjects_of(actor.project)
-    if key and key not in subjects:
-        raise NotFound("subject.not_found", "This project has no such agent or profile.")
     form = PeriodForm(request.GET)
     days, period, figures = form.read(lambda period: figures_of(project_id, period, key))
+    busiest = sorted(figures.subjects.items(), key=lambda item: -item[1].executions)
+    shown = busiest if "all" in request.GET else busiest[:TOP_SUBJECTS]
+    subjects = subjects_of(actor.project, [key, *dict(shown)])
+    if key and key not in subjects:
+        raise NotFound("subject.not_found", "This project has no such agent or profile.")
     links = Links(project_id, subjects[key].filters if key else {})
     total, by_start = figures.total(), figures.by(lambda start, _: start)
     columns = columns_of(period, key, links, lambda start: by_start.get(start) or Sums())
-    busiest = sorted(figures.subjects.items(), key=lambda item: -item[1].executions)
-    shown = busiest if "all" in request.GET else busiest[:TOP_SUBJECTS]
     context = {
         "form": form,
         "standstill": why_nothing_runs(policy_of(project_id)),
-        "now": lambda: _failing_now(project_id, subjects),
+        "now": lambda: _failing_now(actor.project),
         "days": days,
         "periods": PERIODS,
         "period": period,
         "subject": subjects.get(key),
-        "subjects": list(subjects.values()),
+        "picker": lambda: _picker(actor.project, subjects, key),
         "total": total,
         "list_url": links.to(period),
         "columns": columns,
@@ -88,10 +90,21 @@ def show_overview(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render_page(request, "overview/overview.html", context)
 
 
-def _failing_now(project_id: str, subjects: dict[str, Subject]) -> dict[str, Any]:
-    period, links = Period.last(RECENT_HOURS, Span.HOUR), Links(project_id, {})
-    figures = figures_of(project_id, period)
+def _picker(project: Project, subjects: dict[str, Subject], chosen: str) -> str:
+    others = [
+        (each.key, f"{each.name} (profile)" if each.kind == "Profile" else each.name)
+        for each in subjects.values()
+        if each.kind != "Agent"
+    ]
+    select = AgentSelect(project, "All agents and profiles", archived=True, others=others)
+    return select.render("subject", chosen, {"aria-label": "Agent or profile"})
+
+
+def _failing_now(project: Project) -> dict[str, Any]:
+    period, links = Period.last(RECENT_HOURS, Span.HOUR), Links(project.id, {})
+    figures = figures_of(project.id, period)
     failing = sorted(figures.subjects.items(), key=lambda item: -item[1].failures)[:TOP_FAILING]
+    subjects = subjects_of(project, dict(failing))
     return {
         "since": period.since,
         "total": (total := figures.total()),

@@ -9,9 +9,10 @@ from executions.runs.queries import find_runs
 
 
 class RunSearch(SearchQuery):
-    """A cause is that of any node."""
+    """An agent or a cause is that of any node."""
 
     user: str = ""
+    agent_id: str = ""
     error_code: str = ""
     delivery_status: DeliveryStatus | None = None
     since: Moment | None = None
@@ -19,16 +20,17 @@ class RunSearch(SearchQuery):
 
 
 class RunFilters(Filters):
-    MAIN = ["q", "errorCode", "deliveryStatus"]
+    MAIN = ["q", "errorCode", "deliveryStatus", "agentId"]
     MORE = ["since", "until", "user"]
     QUERY = RunSearch
     REPAIRS = {"runs.retry": "Retry", "runs.redeliver": "Redeliver", "runs.cancel": "Cancel"}
 
     def matching(self, query: RunSearch) -> QuerySet[Run]:
         runs = find_runs(self.actor, user=query.user)
-        if query.error_code:
-            failed = self.actor.project.executions.filter(error_code=query.error_code)
-            runs = runs.filter(id__in=failed.values("node__run"))
+        for name in ("agent_id", "error_code"):
+            if value := getattr(query, name):
+                nodes = self.actor.project.executions.filter(**{name: value})
+                runs = runs.filter(id__in=nodes.values("node__run"))
         filters = {
             "callback__status": query.delivery_status,
             "created_at__gte": query.since,

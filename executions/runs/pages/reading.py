@@ -18,6 +18,7 @@ from console.pages.search import HITS_PER_FINDER, Hit
 from executions.callbacks.actions import why_not_redeliverable
 from executions.models import Content, search
 from executions.models.queries import in_any_case
+from executions.pages import openings
 from executions.pages.causes import explain
 from executions.pages.detail import deliveries_of
 from executions.pages.excerpts import Excerpt, excerpt, excerpt_of
@@ -42,7 +43,7 @@ def list_runs(request: HttpRequest, actor: Actor) -> HttpResponse:
     stamp = stamp_of([_state_of(run) for run in page.data])
     if is_on_screen(request, stamp):
         return HttpResponse(status=204)
-    said = search.read_openings(actor, page.data)
+    said = openings.of_wholes(actor, page.data)
     rows = [(run, said.get(run.id)) for run in page.data]
     context = {"form": form, "page": page, "rows": rows, "stamp": stamp}
     return render_page(request, "runs/list.html", context)

@@ -14,6 +14,7 @@ from console.pages.search import HITS_PER_FINDER, Hit
 from console.validation.shapes import Moment, Number
 from executions.lifecycle.events import SessionStatus
 from executions.models import Rating, Session, Traffic, search
+from executions.pages import openings
 from executions.pages.filters import Filters, one_of
 from executions.pages.tags import status_label
 from executions.sessions.queries import SessionQuery, add_shown_statuses, find_sessions, usage_of
@@ -74,7 +75,7 @@ def for_rows(sessions: QuerySet[Session]) -> QuerySet[Session]:
 
 def rows_of(actor: Actor, sessions: list[Session]) -> list[tuple[Any, ...]]:
     """For `sessions/table.html`."""
-    said, usage = search.read_openings(actor, sessions), usage_of(sessions)
+    said, usage = openings.of_wholes(actor, sessions), usage_of(sessions)
     add_shown_statuses(sessions)
     return [(each, said.get(each.id), usage[each.id]) for each in sessions]
 

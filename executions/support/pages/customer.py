@@ -12,7 +12,7 @@ from console.access.roles import Permission
 from console.audit.readings import log_reading
 from console.errors import NotFound
 from console.pages.rendering import render_page
-from executions.models.queries import ExecutionFilter, find_executions
+from executions.models.queries import ExecutionFilter, find_executions, log_work
 from executions.pages import listing
 from executions.sessions.pages import listing as session_listing
 from executions.sessions.queries import SessionQuery, find_sessions
@@ -39,14 +39,16 @@ def show_customer(request: HttpRequest, actor: Actor) -> HttpResponse:
     executions = listing.for_rows(find_executions(actor, ExecutionFilter(user=customer.user)))
     feedback = customer.feedback.select_related("execution").order_by("-execution", "-id")
     rated = list(feedback.defer("execution__setup", "execution__definition")[:SHOWN])
-    log_reading(actor, {each.execution for each in rated if each.comment})
+    log_work(actor, [each.execution for each in rated if each.comment])
+    memory = _listed(customer.memory) if actor.may(Permission.READ_MEMORY) else []
+    log_reading(actor, memory)  # Their paths may be telling.
     context = {
         "user_id": customer.user,
         "counts": customer.counts(),
         "sessions": session_listing.rows_of(actor, list(sessions[:SHOWN])),
         "executions": listing.rows_of(actor, list(executions.order_by("-id")[:SHOWN])),
         "feedback": rated,
-        "memory": _listed(customer.memory) if actor.may(Permission.READ_MEMORY) else [],
+        "memory": memory,
     }
     return render_page(request, "support/customer.html", context)
 

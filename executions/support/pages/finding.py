@@ -10,7 +10,8 @@ from console.access.roles import Permission
 from console.db.words import folded, terms_of, texts_in
 from console.pages.search import Hit
 from executions.models import Content, Execution, search
-from executions.models.queries import ExecutionFilter, find_executions
+from executions.models.queries import ExecutionFilter, find_executions, log_work
+from executions.pages import openings
 from executions.pages.causes import explain
 from executions.pages.tags import customer_url, status_label
 from executions.support.queries import Customer
@@ -27,7 +28,9 @@ def find_customers_and_words(actor: Actor, text: str) -> Iterator[Hit]:
     for user in list(dict.fromkeys(users))[:CUSTOMERS]:
         url = customer_url(actor.project.id, user)
         yield Hit("Customer", "", user, url, "Conversations, executions, feedback and memory")
-    said = search.read_openings(actor, found) | _passages(found, text)
+    said = _passages(found, text)
+    log_work(actor, [each for each in found if each.id in said])
+    said |= openings.of_executions(actor, [each for each in found if each.id not in said])
     everything = reverse("executions:list", args=[actor.project.id], query={"q": text})
     for execution in found:
         failure = execution.error_code and explain(execution.error_code).title

@@ -11,10 +11,9 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.pages.rendering import render_page
-from executions.api.requests import ModelRequestMessage, ModelRequestResponse
-from executions.engine.requests import call_before, log_request, request_of
+from executions.api.requests import ModelRequestMessage, ModelRequestResponse, read_request
+from executions.engine.requests import call_before
 from executions.models import Step
-from executions.models.queries import get_execution
 from executions.pages.excerpts import Excerpt, excerpt
 
 MAX_MESSAGES = 200  # The latest. The download has them all.
@@ -36,8 +35,7 @@ class Line:
 
 
 def _read(actor: Actor, execution_id: str, number: int) -> tuple[Step, ModelRequestResponse]:
-    sent = request_of(get_execution(actor, execution_id), number)
-    log_request(actor, sent)
+    sent = read_request(actor, execution_id, number)
     return sent.step, ModelRequestResponse.of(sent)
 
 

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agents import queries
+from tests.executions.submitting import DEFINITION
 from tests.plugins.browser import assert_accessible
 from tests.plugins.form_page import FormPage
 
@@ -20,6 +21,14 @@ def test_a_picker_keeps_a_chosen_agent_that_is_not_among_its_first(signed_in, pr
     form.send(name="", agent=agents["Zeta"])
     assert (list(form.errors), form.fields["agent"]) == (["name"], [agents["Zeta"]])
     assert "no longer available" in form.send(name="Shop", agent="agent_gone").errors["agent"]
+
+
+def test_a_filter_sends_the_first_agents_and_the_chosen_one(signed_in, project, agents):
+    client, chosen = signed_in(), dict.fromkeys(["agentId", "subject"], agents["Zeta"])
+    for page in ["executions", "sessions", "runs", "overview"]:
+        shown = client.get(f"/p/{project.id}/{page}", chosen).text
+        assert f'value="{agents["Zeta"]}" selected' in shown
+        assert agents["Zoë <b>"] not in shown
 
 
 def test_archived_agents_are_found_only_by_a_filter(signed_in, api, project, agents):
@@ -49,6 +58,15 @@ def test_pickers_search_by_mouse_and_keyboard(page_as, api, project, agents):
     page.on("dialog", lambda question: question.accept())
     page.reload()
     expect(picker).to_have_value(agents["Zeta"])
+
+    api.put("/profiles/zebra", DEFINITION, 201)
+    page.goto(f"/p/{project.id}/overview")
+    page.get_by_label("Agent or profile").click()
+    page.keyboard.type("ze")
+    options = page.get_by_role("listbox").get_by_role("option")
+    expect(options).to_have_text(["zebra (profile)", "Zeta"])
+    options.last.click()
+    page.wait_for_url(f"**subject={agents['Zeta']}")
 
     page.goto(f"/p/{project.id}/agents/{agents['Zeta']}/edit")
     page.get_by_text("Tools and knowledge").click()

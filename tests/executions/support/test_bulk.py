@@ -91,6 +91,7 @@ def test_lists_cancel_redeliver_and_repeat_what_is_chosen(
 
         model.respond(say("Late.", hold=never))
         assert first in read("runs", q="hail", errorCode="provider.rejected")
+        assert first not in read("runs", agentId=api.create_agent(name="Other")["id"])
         agree("runs/bulk-retry", all=1, q="hail")
         second = eventually(lambda: api.get("/runs")["data"][:-1])[0]["runId"]
         assert "Nothing to retry" in read("runs/bulk-retry", all=1)

@@ -6,12 +6,19 @@ import threading
 import zipfile
 from types import SimpleNamespace
 
+import pgtrigger
 import pytest
 from django.core.management import call_command
 from django.db import connection
 
 from console.access.actor import Actor
+from console.audit.models import Reading
+from console.audit.readings import log_reading
 from console.db.tables import our_tables
+from executions.alerts.models import Trouble
+from executions.alerts.watching import look
+from executions.callbacks.models import Delivery
+from executions.lifecycle.redaction import erase_content
 from executions.models import Execution, Session
 from executions.support import erasing
 from executions.workbench.actions import run_pair
@@ -23,8 +30,9 @@ from tests.executions.submitting import DEFINITION, by_profile
 from tests.executions.tools.test_memory_tools import Notes, write
 from tests.executions.triggers.channels.conftest import Caller
 from tests.files import upload
-from tests.peers.model import call, say
+from tests.peers.model import call, fail, say
 from tests.peers.receiver import Reply, receiver
+from tests.plugins.access import Api
 from tests.plugins.work import Chat, eventually, finished
 
 ADA, BOB = "ada52d84a367c", "bob91c07e55f1"  # All that is planted for one of them holds this.
@@ -112,9 +120,26 @@ def plant(shop, mark):
     trial = Trial(api, agent=shop.clerk)
     api.post(f"{trial.path}/take-case", {"executionId": turn}, 201)
     trial.run()
+    plant_an_outage(shop, mark, known)
     eventually(lambda: not Execution.objects.filter(finished_at=None).exists())
+    look(api.project)
+    assert Trouble.objects.exists()
+    api.put(f"/memory-stores/{shop.notes.id}/files/by-{mark}.md?user={user}", {"text": said}, 201)
     assert said in shop.member.get(f"{shop.base}/executions/customer", {"user": user}).text
     return user
+
+
+def plant_an_outage(shop, mark, known):
+    """During a rollout, with a provider that quotes them."""
+    api = shop.api
+    agent = api.update_agent(api.create_agent(model="test/down"), system="Next")
+    label = f"/agents/{agent['id']}/labels/production"
+    api.put(label, {"version": 1}, 201)
+    api.put(f"{label}/rollout", {"version": 2, "percent": 50})
+    shop.model.respond(fail(400, f"Can't serve {mark}."), model="down")
+    for _ in range(5):
+        work = {"agentId": agent["id"], "label": "production", "input": mark}
+        api.post("/executions", work | known, 202)
 
 
 def exported(api, user):
@@ -150,11 +175,11 @@ def test_an_export_has_all_of_one_customer_and_an_erasure_leaves_nothing(shop, s
 
     answer = api.post("/users/erase", {"user": ada})
 
-    assert (answer["finished"], answer["runs"], answer["memoryFiles"]) == (True, 1, 1)
+    assert (answer["finished"], answer["runs"], answer["memoryFiles"]) == (True, 1, 2)
     assert traces(ADA) == {}
     assert traces(BOB) == before
     assert exported(api, bob) | {"customer.json": ""} == theirs | {"customer.json": ""}
-    assert api.get(f"/memory-stores/{shop.notes.id}")["fileCount"] == 2
+    assert api.get(f"/memory-stores/{shop.notes.id}")["fileCount"] == 3
     assert "user.erased" in [entry["action"] for entry in api.get("/audit")["data"]]
     call_command("verify_audit")
     assert api.post("/users/erase", {"user": ada})["executions"] == 0
@@ -218,3 +243,50 @@ def test_a_group_goes_on_without_the_one_who_was_erased_and_shared_memory_is_nam
     assert later["sessionId"] == kept["sessionId"]
     assert shop.model.requests[-1].messages[0]["text"] == BOB
     assert Session.objects.get(id=kept["sessionId"]).archived_at is None
+
+
+def test_neither_a_reading_that_was_under_way_nor_a_failed_callback_names_them(
+    api, model, run, monkeypatch
+):
+    monkeypatch.setattr(erasing, "LATE_SECONDS", 1)
+    model.respond(say("Fine."))
+    with receiver(default=Reply(drop=True)) as inbox:
+        ids = [run(user=ADA, callback={"url": inbox.url}), run(user=BOB)]
+        eventually(Delivery.objects.filter(problem__contains="127.0.0.1").exists)
+    loaded = list(Execution.objects.filter(id__in=ids))
+
+    api.post("/users/erase", {"user": ADA})
+    log_reading(Actor.for_key(Api(api.project, "support").key), loaded)
+
+    assert not Delivery.objects.filter(problem__contains="127.0.0.1").exists()
+    eventually(lambda: not Reading.objects.filter(user=ADA).exists())
+    assert set(Reading.objects.values_list("record_id", "user")) == {(ids[0], ""), (ids[1], BOB)}
+
+
+def test_whatever_quotes_a_customer_is_in_the_access_log_under_their_id(shop):
+    api = shop.api
+    shop.model.respond(say("Heard."))
+    first, second, third = (
+        finished(api, tell(shop.caller, "room", str(number), f"From {user}", user=user))
+        for number, user in enumerate([BOB, ADA, BOB])
+    )
+    api.put(f"/memory-stores/{shop.notes.id}/files/a.md?user=only-noted", {"text": "Hi"}, 201)
+
+    def logged(path, **query):
+        with pgtrigger.ignore("audit.Reading:only_forget_the_user"):
+            Reading.objects.all().delete()
+        assert shop.member.get(f"{shop.base}/{path}", query).status_code == 200
+        return set(Reading.objects.values_list("user", flat=True))
+
+    assert logged("executions") == {ADA, BOB}
+    assert logged("sessions") == {BOB}
+    assert logged("search/", q=f"from {ADA}") == {ADA}
+    assert logged("search/", q="nobody said this") == set()
+    assert logged(f"executions/{first['executionId']}/steps/1/request") == {BOB}
+    assert logged(f"executions/{third['executionId']}/steps/1/request.json") == {ADA, BOB}
+    for page in ["executions/customer", "executions/customer/export"]:
+        assert logged(page, user=ADA) == {ADA}
+        assert logged(page, user="only-noted") == {"only-noted"}
+    erase_content(Execution.objects.filter(id=first["executionId"]))
+    assert second["sessionId"] == first["sessionId"]
+    assert logged("sessions") == {ADA, BOB}

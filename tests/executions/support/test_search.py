@@ -25,7 +25,7 @@ def test_what_was_said_its_user_and_metadata_are_found_until_it_is_redacted(
     for text in ["umbrella", "platinum", "ada@example.com", chat.id]:
         assert found(api, text, "sessions") == [chat.id], text
     assert found(api, "zurich 雨伞") == [held]
-    assert found(api, "umbrella zurich") == found(api, "?!") == []
+    assert found(api, "umbrella zurich") == found(api, "?!") == found(api, "pro") == []
     assert found(api, "umbrella", resultStatus="FAILED") == []
     assert found(Api(other_project), "umbrella") == []
     assert found(Api(api.project, "service", "another"), "umbrella") == []
