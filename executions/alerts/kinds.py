@@ -20,14 +20,39 @@ from executions.alerts.failures import failing_subjects
 from executions.alerts.finding import Finding, Kind, Ongoing, page
 from executions.alerts.models import AlertType
 from executions.callbacks.models import Callback
-from executions.models import Confirmation, Traffic
+from executions.models import Confirmation, Status, Traffic
 from executions.models.execution import DeliveryStatus
 from executions.policy.rules import policy_of, spent_this_month
 from executions.triggers.automations.queries import failing_in, last_failure
 
 NEARLY_SPENT = 0.8
-CONFIRMED_WITHIN = timedelta(minutes=5)
+LONG_WAIT = timedelta(minutes=5)
+STALLED = "stalled:"
 NEWS_FOR = timedelta(days=1)  # How long an event that nobody has dealt with stays a trouble.
+
+
+def stalled_work(project: Project) -> Iterator[Finding]:
+    """Unattended work waits an hour for a server that is down, and only then counts as failed."""
+    stalled = project.executions.filter(
+        status=Status.RUNNING,
+        traffic=Traffic.LIVE,
+        wait__reason__in=["provider", "tool_server"],
+        waiting_since__lt=timezone.now() - LONG_WAIT,
+    )
+    for cause, count in stalled.values_list("wait__message").annotate(Count("id")):
+        yield Finding(
+            STALLED + sha256(cause.encode()).hexdigest(),
+            f"{count:,} execution{pluralize(count)} {pluralize(count, 'has,have')} been held up "
+            f"for over five minutes. {cause}",
+            f"Work is no longer held up by this: {cause}",
+            page("executions:list", project, resultStatus="RUNNING", traffic="live"),
+        )
+
+
+def failing_work(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
+    subjects = {key: each for key, each in ongoing.items() if not key.startswith(STALLED)}
+    yield from failing_subjects(project, subjects)
+    yield from stalled_work(project)
 
 
 def dwindling_budget(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
@@ -75,7 +100,7 @@ def waiting_confirmations(project: Project, ongoing: Ongoing) -> Iterator[Findin
         project=project,
         result=Confirmation.Result.PENDING,
         session__traffic=Traffic.LIVE,
-        created_at__lt=timezone.now() - CONFIRMED_WITHIN,
+        created_at__lt=timezone.now() - LONG_WAIT,
     )
     by_agent = waiting.values_list("session__agent", "session__agent__name").annotate(Count("id"))
     for agent_id, name, count in by_agent:
@@ -155,7 +180,7 @@ def troubled_tools(project: Project, ongoing: Ongoing) -> Iterator[Finding]:
 
 
 KINDS = [
-    Kind(AlertType.FAILURES, failing_subjects, calm=timedelta(minutes=10)),
+    Kind(AlertType.FAILURES, failing_work, calm=timedelta(minutes=10)),
     Kind(AlertType.BUDGET, dwindling_budget),
     Kind(AlertType.ROLLOUT, recent_rollbacks),
     Kind(AlertType.APPROVAL, waiting_approvals),

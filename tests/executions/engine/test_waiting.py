@@ -7,6 +7,8 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from executions.alerts.models import Trouble
+from executions.alerts.watching import look
 from executions.engine import waits
 from executions.models import Event, Execution, Gate, Step
 from tests.executions.submitting import allowing, execute, submit
@@ -47,6 +49,26 @@ def test_work_fails_with_the_cause_once_its_patience_is_spent(worker, api, model
     unattended, turn = submit(api), Chat(api, api.create_agent()).turn()
     assert turn["error"]["code"] == "provider.unavailable"
     assert seconds_until(waiting_for(api, unattended)["givesUpAt"]) > 3500
+
+
+def test_an_outage_is_a_trouble_long_before_the_work_that_waits_fails(worker, api, model):
+    def troubles():
+        look(api.project)
+        return api.get("/troubles")["data"]
+
+    model.respond(fail(503, retry_after=600))
+    waiting_for(api, id := submit(api))
+    assert troubles() == []
+
+    Execution.objects.update(waiting_since=timezone.now() - timedelta(minutes=6))
+    [trouble] = troubles()
+    assert trouble["type"] == "failures"
+    assert trouble["text"].endswith("five minutes. Waiting for test/small, which is failing.")
+
+    api.post(f"/executions/{id}/cancel")
+    troubles()
+    Trouble.objects.update(calm_since=timezone.now() - timedelta(minutes=10))
+    assert troubles() == []
 
 
 def test_a_broken_reply_is_not_waited_out(worker, api, model):
