@@ -4,22 +4,14 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any, NamedTuple
 
 from agents.resources.knowledge import limits
 from agents.resources.knowledge.formats import Converted, Unreadable
+from agents.resources.knowledge.formats.number_formats import shown
 from agents.resources.knowledge.formats.office import COMPOUND_FILE, open_zip, refusing_damage
 from agents.resources.knowledge.formats.tables import Row, table_text
 
-# Excel shows these in the order of its reader's country, which the file doesn't name.
-LOCAL_DATES = {
-    "mm-dd-yy": "yyyy-mm-dd",
-    "m/d/yy": "yyyy-mm-dd",
-    "m/d/yy h:mm": "yyyy-mm-dd hh:mm",
-}
-# xlfmt drops the points of dd.mm.yyyy unless they are escaped. Quoted text is passed over.
-DATE_POINT = re.compile(r'("[^"]*"|\\.)|(?<=[dmyh])\.', re.IGNORECASE)
 # openpyxl's streaming reader doesn't tell of these.
 MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 UNCALCULATED = re.compile(rb"</f>\s*(<v\s*/>|<v></v>|</c>)")
@@ -108,7 +100,7 @@ def _lines(sheet: Any, formulas: Any) -> Iterator[Row]:
             return str(written) if is_missing else ""
         if isinstance(cell.value, str):
             return str(unescape(cell.value)).strip()
-        return _shown(cell.value, cell.number_format)
+        return shown(cell.value, cell.number_format)
 
     sheet.reset_dimensions()  # Many programs state a wrong size.
     if formulas is None:
@@ -121,8 +113,11 @@ def _lines(sheet: Any, formulas: Any) -> Iterator[Row]:
 
 def _old_sheets(content: bytes) -> Iterator[tuple[str, bool, Iterable[Row], list[Span]]]:
     import xlrd
+    from openpyxl.styles.numbers import is_timedelta_format
+    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, ragged_rows=True)
+    epoch = MAC_EPOCH if book.datemode else WINDOWS_EPOCH
 
     def text(cell: Any) -> str:
         if isinstance(cell.value, str):
@@ -131,24 +126,12 @@ def _old_sheets(content: bytes) -> Iterator[tuple[str, bool, Iterable[Row], list
             return str(xlrd.error_text_from_code[cell.value])
         value = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
         code = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
-        return _shown(value, code, from_1904=bool(book.datemode))
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            with suppress(OverflowError):
+                value = from_excel(value, epoch, is_timedelta_format(code))
+        return shown(value, code)
 
     for sheet in book.sheets():
         spans = [(left, top, below - 1) for top, below, left, _ in sheet.merged_cells]
         lines = (list(map(text, cells)) for cells in sheet.get_rows())
         yield sheet.name, not sheet.visibility, lines, spans
-
-
-def _shown(value: Any, code: str | None, *, from_1904: bool = False) -> str:
-    from xlfmt import format_value
-
-    if isinstance(value, timedelta):
-        value /= timedelta(days=1)
-    if isinstance(value, bool):
-        return str(value).upper()
-    if code and code.lower() not in ("general", "@"):
-        code = DATE_POINT.sub(lambda found: found[1] or r"\.", LOCAL_DATES.get(code, code))
-        with suppress(TypeError, ValueError, ArithmeticError):
-            return str(format_value(value, code, date1904=from_1904)).strip()
-    # With all of its digits: a barcode is no 4.00638E+12, however narrow its column.
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
