@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from agents.resources.serverless_tools.openapi.operation import Operation, Parameter
 from console.errors import Invalid
@@ -59,9 +59,23 @@ def build_request(
     path, _, fixed_query = operation.path.partition("#")[0].partition("?")
     values = {at.name: (at, value) for at, value in given if at.location == "path"}
     fixed_query = PLACEHOLDER.sub(lambda name: _in_path(name[1], values), fixed_query)
+    fixed = parse_qsl(f"{base_query}&{fixed_query}", keep_blank_values=True)
+    _keep_fields_apart(operation, given, taken=[*dict(fixed), *operation.query_keys])
     query = "&".join(filter(None, [base_query, fixed_query, *pairs_in("query"), urlencode(keys)]))
     url = base.rstrip("/") + "/".join(_segment(each, values) for each in path.split("/"))
     return Request(f"{url}?{query}" if query else url, headers, content)
+
+
+def _keep_fields_apart(
+    operation: Operation, given: list[tuple[Parameter, Any]], taken: list[str]
+) -> None:
+    """An exploded object's fields stand beside the parameters, and must not pass for one."""
+    for at, value in given:
+        if at.style == "form" and at.explode and isinstance(value, dict):
+            beside = [o.name for o in operation.parameters if o.location == at.location and o != at]
+            names = {name.lower() for name in [*beside, *taken]}
+            if clash := next((name for name in value if name.lower() in names), None):
+                raise Invalid({at.argument: f"“{clash}” is another parameter. Leave it out here."})
 
 
 def _segment(template: str, values: Mapping[str, tuple[Parameter, Any]]) -> str:

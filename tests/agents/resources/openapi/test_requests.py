@@ -18,7 +18,7 @@ def request_of(path, parameters, arguments, body_type=""):
         for name, location, style, explode in parameters
     ]
     fields = {"api": "", "operation_id": "", "method": "POST", "body_type": body_type}
-    operation = Operation(**fields, path=path, parameters=declared)
+    operation = Operation(**fields, path=path, parameters=declared, query_keys=["api_key"])
     return build_request(operation, "https://api.example/v1/", arguments, {})
 
 
@@ -67,6 +67,13 @@ def test_no_value_leaves_its_place():
         assert {".", ".."}.isdisjoint(unquote(path).split("/"))
         assert parse_qsl(query) == [("q", value)]
     assert sent > 1400
+
+
+@pytest.mark.parametrize("field", ["Owner", "view", "api_key"])
+def test_an_objects_field_cant_pass_for_another_parameter(field):
+    parameters = [("filter", "query", "form", True), ("owner", "query", "form", True)]
+    with pytest.raises(Invalid, match="is another parameter"):
+        request_of("/a?view=short", parameters, {"filter": {"colour": "red", field: "x"}})
 
 
 def test_a_header_holds_one_line():
