@@ -16,6 +16,8 @@ MAX_MEGABYTES = 20
 # YAML 1.2, which OpenAPI prescribes: `no`, `on`, a date and `007` are text.
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+# Text copied from a web page has no-break spaces. Those inside a value are meant.
+HARD_SPACES = re.compile(r"^[ \xa0-]*+(?:[^\s:]++:\xa0)?", re.MULTILINE)
 NO_EXTRAS = " JSON has no comments, and no comma after the last item."
 
 
@@ -25,6 +27,8 @@ class Unusable(Exception):
 
 def load(text: str) -> Json:
     text = unfenced(without_bom(text)).strip()
+    if "\xa0" in text:
+        text = HARD_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text)
     document = _parse(text)
     if not isinstance(document, dict) or not {"openapi", "swagger"} & document.keys():
         page = " It is a web page: use the JSON or YAML file that it links to." * (text[:1] == "<")

@@ -54,6 +54,7 @@ def test_each_usable_operation_becomes_a_tool_and_the_others_are_named(api):
     "saved",
     [
         "\ufeff" + DEPOT.replace("\n", "\r\n"),
+        DEPOT.replace("title: ", "title:\xa0").replace("  ", "\xa0\xa0").replace("- ", "-\xa0"),
         f"```yaml\n{DEPOT}```\n",
         f"%YAML 1.2\n---\n# Our API\n{DEPOT}...\n",
         json.dumps(load(DEPOT), indent="\t"),
@@ -61,6 +62,10 @@ def test_each_usable_operation_becomes_a_tool_and_the_others_are_named(api):
 )
 def test_a_document_reads_the_same_however_it_was_saved(saved):
     assert load(saved) == load(DEPOT)
+
+
+def test_no_break_spaces_inside_a_value_are_kept():
+    assert load("openapi: 3.1.0\nx-note: Prix\xa0:\xa05")["x-note"] == "Prix\xa0:\xa05"
 
 
 @pytest.mark.parametrize(
