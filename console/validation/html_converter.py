@@ -43,4 +43,4 @@ def convert(html: str, url: str) -> str:
         items = numbered("li", recursive=False)
         for number, item in enumerate(items, int(start) if start.isdecimal() else 1):
             item["value"] = str(number)
-    return Converter(heading_style="ATX").convert_soup(soup).strip()
+    return Converter(heading_style="ATX", table_infer_header=True).convert_soup(soup).strip()

@@ -1,9 +1,11 @@
 import csv
 import io
+import re
 from collections.abc import Iterable
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 DELIMITERS = ",;\t|"
+KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How exports stop Excel from dropping zeros.
 
 
 def decode(content: bytes) -> tuple[str, list[str]]:
@@ -32,5 +34,7 @@ def _as_text(cell: object) -> object:
 
 
 def as_written(cell: str) -> str:
-    """Without the apostrophe that keeps a cell from being a formula."""
+    """Without what keeps a spreadsheet from taking the cell for a number or a formula."""
+    if kept := KEPT_AS_TEXT.fullmatch(cell):
+        return kept[1]
     return cell[1:] if cell.startswith("'") and _as_text(cell[1:]) == cell else cell

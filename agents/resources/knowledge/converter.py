@@ -1,5 +1,6 @@
 """From a file to its text, and from that to passages. Capped work, so no Django here."""
 
+import re
 from itertools import islice
 from pathlib import PurePath
 from typing import Any
@@ -7,12 +8,15 @@ from typing import Any
 from agents.resources.knowledge import chunking, limits
 from agents.resources.knowledge.formats import Converted, Unreadable
 from agents.resources.knowledge.formats.delimited import csv_text
+from agents.resources.knowledge.formats.office import COMPOUND_FILE, ZIP
 from agents.resources.knowledge.formats.pdf import pdf_text
 from agents.resources.knowledge.formats.slides import slides_text
 from agents.resources.knowledge.formats.word import word_text
 from agents.resources.knowledge.formats.workbooks import workbook_text
 from agents.resources.knowledge.words import tsvector, words_in
 from console.validation.html import html_to_markdown
+
+HTML_CELL = re.compile(rb"<td[\s>]", re.IGNORECASE)
 
 
 def html_text(content: bytes) -> Converted:
@@ -22,12 +26,22 @@ def html_text(content: bytes) -> Converted:
     return Converted(html_to_markdown(page.unicode_markup or ""))
 
 
+def excel_text(content: bytes) -> Converted:
+    """Many a program's "Export to Excel" is a web page, or text with tabs, that is named .xls."""
+    if not content.startswith((ZIP, COMPOUND_FILE)):
+        if HTML_CELL.search(content):
+            return html_text(content)
+        if b"\t" in content.partition(b"\n")[0]:
+            return csv_text(content)
+    return workbook_text(content)
+
+
 # By a document's format.
 READERS = {
     "html": html_text,
     "pdf": pdf_text,
     "word": word_text,
-    "excel": workbook_text,
+    "excel": excel_text,
     "powerpoint": slides_text,
     "csv": csv_text,
 }

@@ -33,6 +33,7 @@ def cases_in(data):
     [
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("007", '="007"'),
         CLEAN.encode("windows-1252"),
         'Name\tInput\tContains\nCafé\tOpen, today?\t007\n\t"Two\nlines"\n'.encode("utf-16"),
         'sep=;\nQuestion;\n;\nName;Question;Contains 1;\nCafé;Open, today?;007;\n;;\n;"Two\nlines"',

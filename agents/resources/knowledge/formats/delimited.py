@@ -12,11 +12,10 @@ from typing import Any
 from agents.resources.knowledge import limits
 from agents.resources.knowledge.formats import Converted, Unreadable
 from agents.resources.knowledge.formats.tables import Row, table_text
-from console.validation.spreadsheets import DELIMITERS, decode
+from console.validation.spreadsheets import DELIMITERS, as_written, decode
 from console.validation.text import unfenced
 
 STATED_DELIMITER = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
-KEPT_AS_TEXT = re.compile(r'\A="([^"]*)"\Z')  # How exports stop Excel from dropping zeros.
 SAMPLE_ROWS = 200
 
 
@@ -47,7 +46,7 @@ def csv_text(content: bytes) -> Converted:
 def _cells(rows: Iterator[Row]) -> list[Row]:
     kept, length = [], 0
     for row in rows:
-        kept.append([KEPT_AS_TEXT.sub(r"\1", cell) for cell in row] if any(row) else [])
+        kept.append(list(map(as_written, row)) if any(row) else [])
         if (length := length + sum(map(len, row))) > limits.MAX_CHARACTERS:
             raise Unreadable(limits.TOO_LONG)
     return kept

@@ -236,6 +236,13 @@ def test_csv_reads_the_same_however_it_was_saved(content):
     assert text_of(content, "csv").text == TABLE
 
 
+def test_an_export_that_is_only_named_xls_is_read_as_what_it_is():
+    page = "<table><tr><td>Code</td><td>Fee</td></tr><tr><td>00731</td><td>2</td></tr></table>"
+    for export in (page, "Code\tFee\r\n00731\t2\r\n"):
+        text = text_of(export.encode(), "excel").text
+        assert text.strip() == "| Code | Fee |\n| --- | --- |\n| 00731 | 2 |"
+
+
 @pytest.mark.parametrize(
     ("format", "content", "cause"),
     [
