@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from pydantic import ConfigDict, Field, model_validator
 
 from console.access.actor import Actor
@@ -15,6 +15,7 @@ from console.db.paging import Row
 from console.errors import Conflict, GreenroomError, NotFound, Unprocessable
 from console.validation.shapes import Id, Shape
 from executions.actions.repair import next_attempt, why_not_retryable
+from executions.actions.submit import DEDUPE_WINDOW
 from executions.models import Execution, Status, search
 from executions.models.content import exchanges
 from executions.models.queries import (
@@ -115,6 +116,9 @@ def _judged(
     else:
         rows = rows.select_for_update(no_key=True, skip_locked=True, of=["self"])
     held = rows.select_related("callback").in_bulk()
+    resent = set(
+        Execution.objects.filter(_was_sent_again(), id__in=held).values_list("id", flat=True)
+    )
     chains = attempts_of(held.values())
     attempts = [each.id for chain in chains.values() for each in chain]
     writers = set() if include_writes else _writers(attempts)
@@ -125,7 +129,19 @@ def _judged(
             continue
         chain = chains[execution.chain_id]
         wrote = any(each.id in writers for each in chain)
-        yield id, _why_not(actor, execution, chain[-1], wrote) or execution
+        yield id, _why_not(actor, execution, chain[-1], wrote, id in resent) or execution
+
+
+def _was_sent_again() -> Exists:
+    """In an outage, callers repeat their own work. Of one `dedupeKey`, only the last is retried."""
+    later = Execution.objects.filter(
+        project=OuterRef("project"),
+        source_service=OuterRef("source_service"),
+        dedupe_key=OuterRef("dedupe_key"),
+        id__gt=OuterRef("id"),
+        created_at__lt=OuterRef("created_at") + DEDUPE_WINDOW,
+    )
+    return Exists(later.exclude(dedupe_key="").exclude(status=Status.SKIPPED_DUPLICATE))
 
 
 def _writers(ids: Collection[str]) -> set[str]:
@@ -133,7 +149,9 @@ def _writers(ids: Collection[str]) -> set[str]:
     return {root or id for id, root in calls}
 
 
-def _why_not(actor: Actor, execution: Execution, latest: Execution, wrote: bool) -> Conflict | None:
+def _why_not(
+    actor: Actor, execution: Execution, latest: Execution, wrote: bool, was_resent: bool
+) -> Conflict | None:
     """In words that are the same for all, so that a page can count them."""
     if latest.id != execution.id:
         return Conflict("execution.not_retryable", "It has been retried already.")
@@ -141,6 +159,8 @@ def _why_not(actor: Actor, execution: Execution, latest: Execution, wrote: bool)
         return Conflict("execution.not_retryable", "It hasn't finished.")
     if refusal := why_not_retryable(execution, latest):
         return refusal
+    if was_resent:
+        return Conflict("execution.duplicate", "Its caller has sent it again, with its dedupeKey.")
     if execution.redacted_at:
         return Conflict("execution.redacted", "Its input was redacted.")
     if execution.draft_id and not actor.may(Permission.RUN_DRAFTS):

@@ -188,7 +188,7 @@ def _refuse_to_write_twice(execution: Execution) -> None:
 
 
 def has_written(execution: Execution) -> bool:
-    """Whether it or a subagent began a tool that isn't safe to repeat."""
+    """Whether it or a subagent began a tool that may write."""
     return writing_calls([execution.id]).exists()
 
 

@@ -85,7 +85,9 @@ def open_steps(journal: Journal, requests: list[Request]) -> None:
         if recorded.settle_if_recorded(journal, step, request.arguments):
             continue
         tool = request.tool
-        step.repeatable = isinstance(tool, Tool) and (tool.read_only or tool.idempotent)
+        if isinstance(tool, Tool):
+            step.repeatable = tool.read_only or tool.idempotent
+            step.idempotent = tool.idempotent and not tool.read_only
         if request.made_up and not attended:
             journal.settle(step, addresses.refusal(), arguments=request.arguments)
             continue

@@ -116,11 +116,15 @@ def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:
 
 
 def writing_calls(ids: Iterable[Any]) -> QuerySet[Step]:
-    """Where these executions or their subagents began a tool that isn't safe to repeat."""
+    """Where these executions or their subagents began a tool that may write.
+
+    An idempotent one counts, since a model that starts over may call it with other arguments.
+    """
     trees = Execution.objects.filter(Q(id__in=ids) | Q(root__in=ids))
     calls = Step.objects.filter(execution__in=trees, type=Step.Type.TOOL_CALL, child=None)
     never_begun = ["tool.not_available", "tool.invalid_arguments", "tool.confirmation_unavailable"]
-    return calls.filter(repeatable=False, for_caller=False).exclude(error_code__in=never_begun)
+    writes = Q(repeatable=False) | Q(idempotent=True)
+    return calls.filter(writes, for_caller=False).exclude(error_code__in=never_begun)
 
 
 def summed_usage(executions: QuerySet[Execution], *, by: str) -> dict[str, dict[str, Any]]:

@@ -60,6 +60,11 @@ class Step(Usage):
     repeatable = models.BooleanField(
         default=False, help_text="The tool may run twice, or the model's failure may pass."
     )
+    idempotent = models.BooleanField(
+        db_default=False,
+        default=False,
+        help_text="The tool writes, though this very call is repeatable.",
+    )
     for_caller = models.BooleanField(
         db_default=False, default=False, help_text="The caller runs this tool."
     )

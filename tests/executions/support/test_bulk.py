@@ -61,6 +61,31 @@ def test_an_outage_is_retried_once_with_stored_inputs_and_without_repeating_a_wr
     assert api.refused("POST", ROUTE, {"filter": {}})["code"] == "request.too_many_matches"
 
 
+def test_neither_an_idempotent_write_nor_what_its_caller_sent_again_is_retried(
+    api, model, tools, run
+):
+    @tools.tool(idempotent=True)
+    async def set_price():
+        return "Set."
+
+    model.respond(fail(400))
+    model.script(call("srv__set_price"))
+    wrote = run(toolPolicy=allowing(api, tools, "set_price"))
+    first, last, mended = (run(dedupeKey=key) for key in "aab")
+    model.respond(say("Fine."))
+    run(dedupeKey="b")
+
+    answer = api.post(ROUTE, {"filter": {}}, 202)
+
+    assert [each["retryOf"] for each in answer["retried"]] == [last]
+    assert reasons(answer) == {
+        wrote: "execution.ran_writing_tool",
+        first: "execution.duplicate",
+        mended: "execution.duplicate",
+    }
+    finished(api, answer["retried"][0]["executionId"])
+
+
 def test_lists_cancel_redeliver_and_repeat_what_is_chosen(
     api, model, run, submit, support, base, read, never
 ):
