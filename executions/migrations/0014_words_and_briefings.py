@@ -39,7 +39,8 @@ def index_sessions(apps, editor):
 
 def index_executions(apps, editor):
     kept = apps.get_model("executions", "Execution").objects.filter(redacted_at=None)
-    facts = kept.values_list("id", "project", "session", "tree", "finished_at", "user", "metadata")
+    named_by = ["user", "metadata", "node__run__metadata"]
+    facts = kept.values_list("id", "project", "session", "tree", "finished_at", *named_by)
     contents = apps.get_model("executions", "Content").objects
     spoken = contents.filter(kind__in=["input", "output", "partial", "reply"])
     for batch in batches(facts):
@@ -63,6 +64,7 @@ class Migration(migrations.Migration):
         ("agents", "0003_current_is_not_unique"),
         ("drafts", "0001_initial"),
         ("executions", "0013_earlier_labels"),
+        ("runs", "0001_initial"),
     ]
 
     operations = [

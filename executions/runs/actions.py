@@ -10,6 +10,7 @@ from executions.callbacks.actions import begin_round
 from executions.callbacks.models import Callback
 from executions.files.actions import take, take_again
 from executions.lifecycle import settling, starting
+from executions.lifecycle.indexing import add_words
 from executions.models import Execution
 from executions.models.content import Extras, exchanges
 from executions.models.tree import lock_tree
@@ -182,5 +183,6 @@ def _start(run: Run, node: Node, input: Any, extras: Extras) -> Execution:
         **node.work,
     )
     node.execution = starting.accept(execution, input, extras)
+    add_words(execution, run.metadata)
     node.save(update_fields=["execution"])
     return execution

@@ -107,6 +107,7 @@ def test_lists_cancel_redeliver_and_repeat_what_is_chosen(
         lost = run(callback={"url": inbox.url})
         delivered(api, lost, "FAILED")
         nodes = {"strategy": "sequential", "agents": [DEFINITION | {"key": "a"}], "input": "Hail"}
+        nodes["metadata"] = {"batch": "november"}
         first = api.post("/runs", nodes | {"callback": {"url": inbox.url}}, 202)["runId"]
         eventually(lambda: api.get(f"/runs/{first}")["callbackDelivery"]["status"] == "FAILED")
         for kind in ("executions", "runs"):
@@ -115,7 +116,7 @@ def test_lists_cancel_redeliver_and_repeat_what_is_chosen(
         delivered(api, lost)
 
         model.respond(say("Late.", hold=never))
-        assert first in read("runs", q="hail", errorCode="provider.rejected")
+        assert first in read("runs", q="hail november", errorCode="provider.rejected")
         assert first not in read("runs", agentId=api.create_agent(name="Other")["id"])
         agree("runs/bulk-retry", all=1, q="hail")
         second = eventually(lambda: api.get("/runs")["data"][:-1])[0]["runId"]
