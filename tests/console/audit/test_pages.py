@@ -50,6 +50,7 @@ def test_a_project_sees_only_its_members_sign_ins(auditor, log, other_project):
     add_member(other_project, "editor")
     for email in ["auditor@example.com", "editor@example.com", "nobody@example.com"]:
         Client().post("/accounts/login/", {"login": email, "password": "a guess"})
+    assert "Every change to this project" not in auditor.get(f"{log}sign-ins/").text
     shown = auditor.get(f"{log}sign-ins/").context["page"].data
     assert [entry.actor_name for entry, *_ in shown] == ["auditor@example.com"]
 
