@@ -10,7 +10,8 @@ from console.db.paging import Listing, ListQuery, Page, paginate
 from console.validation.shapes import Output
 from executions.actions.feedback import FeedbackRequest, rate, withdraw_rating
 from executions.models import Feedback, Rating
-from executions.models.queries import get_execution, log_work
+from executions.models.queries import get_execution
+from executions.models.readings import log_work
 
 router = ProjectRouter(tags=["Executions"])
 PATH = "/executions/{execution_id}/feedback"

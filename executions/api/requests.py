@@ -6,11 +6,11 @@ from pydantic import Field
 
 from agents.llm.messages import Message, calls_of
 from console.access.actor import Actor
-from console.audit.readings import log_reading
 from console.validation.shapes import Output
 from executions.api.shapes import AgentExecutionWarning
 from executions.engine.requests import SentRequest, request_of
-from executions.models.queries import get_execution, log_work
+from executions.models.queries import get_execution
+from executions.models.readings import log_sessions, log_work
 
 
 class ModelRequestToolCall(Output):
@@ -74,10 +74,9 @@ class ModelRequestResponse(Output):
 def read_request(actor: Actor, execution_id: str, number: int) -> SentRequest:
     """A turn's request shows the turns before it too, which in a group are other customers'."""
     execution = get_execution(actor, execution_id)
-    sent, others = request_of(execution, number), []
+    sent = request_of(execution, number)
+    log_work(actor, [execution])
     if session := execution.session:
-        log_reading(actor, [session])
         earlier = session.turns.filter(turn__gt=sent.step.dropped_turns, turn__lt=execution.turn)
-        others = list(earlier.exclude(user=session.user).defer("setup", "definition", "metadata"))
-    log_work(actor, [execution, *others])
+        log_sessions(actor, [session], earlier)
     return sent

@@ -31,7 +31,8 @@ from executions.callbacks.actions import redeliver
 from executions.callbacks.models import callback_of
 from executions.models import Execution, queries, search
 from executions.models.content import Exchange, attach, exchange_of
-from executions.models.queries import ExecutionQuery, log_work
+from executions.models.queries import ExecutionQuery
+from executions.models.readings import log_work
 
 router = ProjectRouter(tags=["Executions"])
 START, SEE, HANDLE = map(Key, [Permission.START_WORK, Permission.SEE_WORK, Permission.HANDLE_WORK])

@@ -1,7 +1,6 @@
 from collections.abc import Iterable
-from itertools import chain
 
-from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from agents.resources.queries import get_resource
@@ -17,8 +16,8 @@ from executions.experiments.models import (
     TestSet,
     Variant,
 )
-from executions.models import Execution
 from executions.models.queries import visible
+from executions.models.readings import log_origins
 from executions.models.tree import lock_tree
 
 
@@ -91,9 +90,11 @@ def usable_test_set(actor: Actor, test_set_id: str) -> TestSet:
 
 def log_cases(actor: Actor, holder: Holder, cases: Iterable[Case] | None = None) -> None:
     """These, or all of the holder's. One that was taken from real work is a reading of that."""
-    ids = holder.cases.values("source") if cases is None else [case.source_id for case in cases]
-    sources = Execution.objects.filter(id__in=ids).only("user", "redacted_at")
-    log_reading(actor, chain([holder], sources))
+    shown = holder.cases.all()
+    if cases is not None:
+        shown = shown.filter(id__in=[case.id for case in cases])
+    log_reading(actor, [holder])
+    log_origins(actor, shown, F("source"), F("quoted"))
 
 
 def get_case(holder: Holder, case_id: str) -> Case:

@@ -1,5 +1,3 @@
-from itertools import chain
-
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
@@ -9,6 +7,7 @@ from console.errors import NotFound
 from executions.models import File
 from executions.models.file import is_image
 from executions.models.queries import visible
+from executions.models.readings import log_customers
 
 
 def file_response(actor: Actor, file_id: str) -> HttpResponse:
@@ -17,9 +16,8 @@ def file_response(actor: Actor, file_id: str) -> HttpResponse:
         file := visible(File.objects.defer("smaller", "text"), actor).filter(id=file_id).first()
     ):
         raise NotFound("file.not_found", "There is no such file. It may have been redacted.")
-    # Once for each customer in whose work it was used.
-    uses = file.executions.exclude(user="").order_by("user", "id").distinct("user")
-    log_reading(actor, chain([file], uses.only("user", "redacted_at")))
+    log_reading(actor, [file])
+    log_customers(actor, file.executions.all())
     is_shown = is_image(file.attachment)
     headers = {
         "Content-Type": file.media_type if is_shown else "application/octet-stream",

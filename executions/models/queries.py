@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -7,13 +7,11 @@ from django.db.models import Q, QuerySet, Sum
 
 from console.access.actor import Actor
 from console.access.roles import Role
-from console.audit.readings import log_reading
 from console.db.paging import Filter, Row
 from console.errors import NotFound
 from console.validation.shapes import Moment, Number
 from executions.models import Execution, Rating, Status, Step, Traffic
 from executions.models.execution import DeliveryStatus
-from executions.models.readings import log_sources
 from executions.models.search import SearchQuery, SearchText
 from executions.models.usage import USAGE_FIELDS
 
@@ -97,12 +95,6 @@ def get_execution(actor: Actor, execution_id: str) -> Execution:
         return visible(Execution.objects.select_related("callback"), actor).get(id=execution_id)
     except Execution.DoesNotExist:
         raise NotFound("execution.not_found") from None
-
-
-def log_work(actor: Actor, executions: Sequence[Execution]) -> None:
-    log_reading(actor, executions)
-    if tried := [each.id for each in executions if each.traffic == Traffic.TRIAL]:
-        log_sources(actor, Execution.objects.filter(id__in=tried))
 
 
 def attempts_of(executions: Iterable[Execution]) -> dict[str, list[Execution]]:

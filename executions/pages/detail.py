@@ -20,7 +20,8 @@ from executions.callbacks.actions import why_not_redeliverable
 from executions.callbacks.models import Callback, callback_of
 from executions.models import Content, Execution, Step
 from executions.models.content import Extras, as_text, exchange_of
-from executions.models.queries import attempts_of, get_execution, log_work
+from executions.models.queries import attempts_of, get_execution
+from executions.models.readings import log_work
 from executions.pages.causes import explain, opening_step
 from executions.pages.delegations import delegation_tree
 from executions.pages.excerpts import excerpt, excerpt_of

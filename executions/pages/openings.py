@@ -9,7 +9,7 @@ from console.access.roles import Permission
 from console.audit.readings import log_reading
 from console.db.paging import Row
 from executions.models import Execution, Traffic, Words
-from executions.models.queries import log_work
+from executions.models.readings import log_work
 
 
 def of_executions(actor: Actor, executions: Sequence[Execution]) -> dict[str, str]:

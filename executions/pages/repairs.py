@@ -17,7 +17,8 @@ from executions.callbacks.actions import redeliver
 from executions.callbacks.models import callback_of
 from executions.models import Execution, Status
 from executions.models.content import exchange_of
-from executions.models.queries import get_execution, log_work
+from executions.models.queries import get_execution
+from executions.models.readings import log_work
 from executions.pages.composing.sending import RepeatForm
 
 

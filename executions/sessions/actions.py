@@ -143,7 +143,7 @@ def follow_label(session: Session, name: str, user: str) -> None:
 def lock_session(actor: Actor, session_id: str) -> Session:
     session = get_session(actor, session_id)
     lock_tree(session.tree)
-    session.refresh_from_db(fields=["archived_at", "redacted_at", "variables"])
+    session.refresh_from_db(fields=["archived_at", "redacted_at", "user", "variables"])
     return session
 
 

@@ -5,10 +5,9 @@ from ninja import Header, Query
 
 from console.access.roles import Permission
 from console.api.routing import ApiRequest, Key, ProjectRouter
-from console.audit.readings import log_reading
 from console.db.paging import Listing, ListQuery, Page
-from executions.models import Session, search
-from executions.models.readings import log_conversation
+from executions.models import Execution, Session, Status, search
+from executions.models.readings import log_conversation, log_sessions
 from executions.sessions import actions, queries
 from executions.sessions.actions import confirm
 from executions.sessions.queries import SessionMessage, SessionQuery, messages_in
@@ -45,7 +44,8 @@ def _described(request: ApiRequest, sessions: list[Session]) -> list[SessionResp
     """Of content, these have only a pending call's arguments and an error's detail."""
     described = describe(sessions, with_content=_sees_content(request))
     telling = {each.id for each in described if each.pending_confirmations or each.last_error}
-    log_reading(request.auth, [session for session in sessions if session.id in telling])
+    turns = Execution.objects.filter(session__in=telling).exclude(status=Status.COMPLETED)
+    log_sessions(request.auth, [session for session in sessions if session.id in telling], turns)
     return described
 
 

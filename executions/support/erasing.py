@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from agents.resources.memory.files import remove_all_of
@@ -23,7 +23,7 @@ from executions.callbacks.models import Callback, Delivery
 from executions.lifecycle import settling
 from executions.lifecycle.events import emit_session_status
 from executions.lifecycle.redaction import erase_content
-from executions.models import Execution, Feedback, Session, Step
+from executions.models import Execution, Feedback, Session, Step, Traffic
 from executions.models.execution import DeliveryStatus
 from executions.models.tree import lock_tree
 from executions.runs.actions import stop_run
@@ -95,10 +95,12 @@ def _erase_some(customer: Customer) -> bool:
 
 
 def _trees_of(customer: Customer) -> list[str]:
-    """Those with work under way come first."""
-    executions = customer.executions.order_by(F("finished_at").desc(nulls_first=True))
-    trees = [*executions.values_list("tree", flat=True)]
-    return list(dict.fromkeys([*trees, *customer.sessions.values_list("tree", flat=True)]))
+    """Enough for one go. Those with work under way come first."""
+    under_way = Count("id", filter=Q(finished_at=None))
+    of_work = customer.executions.values_list("tree").annotate(under_way=under_way)
+    trees = [tree for tree, _ in of_work.order_by("-under_way")[:TREES_AT_ONCE]]
+    trees += customer.sessions.values_list("tree", flat=True)[:TREES_AT_ONCE]
+    return list(dict.fromkeys(trees))
 
 
 def _leave_to_a_worker(customer: Customer) -> None:
@@ -135,7 +137,9 @@ def _erase_trees(customer: Customer, trees: list[str]) -> None:
     Callback.objects.filter(kept_with__in=executions).update(url="")
     tries = Delivery.objects.filter(callback__kept_with__in=executions)
     tries.filter(status_code=None).exclude(problem="").update(problem=UNANSWERED)
-    _forget_callers_plans(executions, Node.objects.filter(run__in=runs))
+    _forget_callers_plans(executions, sessions, Node.objects.filter(run__in=runs))
+    # In a group's conversation, a value that they set would go on into every later turn.
+    Session.objects.filter(id__in=executions.values("session")).update(variables={})
     sessions.update(user="", metadata={}, variables={}, **UNNAMED)
     runs.update(**CORRELATION)
     keys = {"dedupe_key": "", "idempotency_key": "", "request_hmac": ""}
@@ -177,9 +181,19 @@ def _forget_in_channels(customer: Customer, executions: QuerySet[Execution]) -> 
     Conversation.objects.filter(pk__in=ids).update(key=F("session"))
 
 
-def _forget_callers_plans(executions: QuerySet[Execution], nodes: QuerySet[Node]) -> None:
-    """Inline instructions and schemas are written for one call, and may well be about its user."""
-    plans = executions.filter(profile_key="", session=None).only("model", "setup", "definition")
+def _forget_callers_plans(
+    executions: QuerySet[Execution], sessions: QuerySet[Session], nodes: QuerySet[Node]
+) -> None:
+    """Inline instructions and schemas are written for one call, and may well be about its user.
+
+    A session has one only as a run in the editor, which repeats such a call.
+    """
+    repeats = list(sessions.filter(traffic=Traffic.TRIAL).only("setup"))
+    for session in repeats:
+        vars(session).update(_bare(vars(session)))
+    Session.objects.bulk_update(repeats, ["setup"], batch_size=100)
+    plans = executions.filter(Q(session=None) | Q(session__in=repeats), profile_key="")
+    plans = plans.only("model", "setup", "definition")
     for execution in plans:
         vars(execution).update(_bare(vars(execution)))
     Execution.objects.bulk_update(plans, ["setup", "definition"], batch_size=100)

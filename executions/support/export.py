@@ -67,13 +67,21 @@ def _read(actor: Actor, rows: QuerySet[Row]) -> Iterator[list[Row]]:
         yield batch
 
 
+def _of_others(customer: Customer, executions: QuerySet[Execution]) -> bool:
+    """Whether somebody else spoke among these, as in a group's conversation."""
+    return executions.exclude(user__in=["", customer.user]).exists()
+
+
 def _sessions(actor: Actor, customer: Customer) -> Entries:
     found = find_sessions(actor, SessionQuery(user=customer.user)).defer(None)
     for batch in _read(actor, found):
         described = session_shapes.describe(batch, with_content=False)
         for session, facts in zip(batch, described, strict=True):
             turns = session.turns.filter(user=customer.user).order_by("turn")
-            more = {"variables": session.variables, "turns": [*turns.values_list("id", flat=True)]}
+            more: dict[str, Any] = {"turns": [*turns.values_list("id", flat=True)]}
+            more["variables"] = (
+                None if _of_others(customer, session.turns.all()) else session.variables
+            )
             yield f"sessions/{session.id}.json", _json(facts.model_dump() | more)
 
 
@@ -108,6 +116,8 @@ def _details(customer: Customer, executions: list[Execution]) -> dict[str, dict[
         said = {"rating": each.rating, "comment": each.comment, "createdAt": each.created_at}
         found[each.execution_id]["feedback"].append(said)
     other = Content.objects.filter(execution__in=executions, kind__in=OTHER_KINDS).order_by("id")
+    # A run in the editor has a copy of the conversation, with the turns of any others.
+    other = other.exclude(kind=Kind.CONVERSATION, execution__session__isnull=False)
     for id, kind, value in other.values_list("execution", "kind", "value"):
         found[id]["other"].append({"kind": kind, "value": value})
     return found
@@ -127,7 +137,8 @@ def _memory(actor: Actor, customer: Customer) -> Entries:
 
 
 def _cases(actor: Actor, customer: Customer) -> Entries:
-    """Not one that was taken from somebody else's turn, in a conversation that they shared."""
-    cases = customer.cases.filter(source__user=customer.user).annotate(taken_from=F("source"))
-    for case in cases.values("id", "taken_from", *CASE_CONTENT).iterator(BATCH):
+    cases = customer.cases.annotate(taken_from=F("source"))
+    for case in cases.values("id", "taken_from", "quoted", *CASE_CONTENT).iterator(BATCH):
+        if _of_others(customer, Execution.objects.filter(id__in=case.pop("quoted"))):
+            case["history"] = None
         yield f"cases/{case['id']}.json", _json({to_camel(name): case[name] for name in case})

@@ -42,8 +42,7 @@ class Customer:
 
     @property
     def cases(self) -> QuerySet[Case]:
-        ids = list(self.executions.values_list("id", flat=True))
-        return Case.objects.filter(quoted__overlap=ids, redacted_at=None)
+        return Case.objects.filter(source__in=self.executions, redacted_at=None)
 
     @property
     def memory(self) -> QuerySet[MemoryFile]:

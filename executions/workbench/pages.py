@@ -19,11 +19,11 @@ from agents.resources.providers.queries import model_suggestions
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.audit.readings import log_reading
 from console.validation.shapes import parse
 from executions.models import Execution, Retention, Traffic
 from executions.models.content import as_text, exchanges
-from executions.models.queries import get_execution, log_work
+from executions.models.queries import get_execution
+from executions.models.readings import log_work
 from executions.plans.setup import Setup, environment_values
 from executions.sessions.pages.turns import load_content, turns_of
 from executions.sessions.pages.variables import asked_for, typed_values
@@ -48,7 +48,7 @@ def show_pane(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResponse
     declared = agent.current.config.variables | config.variables
     asked = asked_for(declared, environment_values(actor.project, config, call), scene.variables)
     if request.headers.get("HX-Target") == "variables":
-        log_reading(actor, filter(None, [scene.source]))
+        log_work(actor, [scene.source] if scene.source else [])
         return render(request, "sessions/_variables.html", {"asked": asked})
     context = {
         "asked": asked,
@@ -93,7 +93,7 @@ def show_audience(request: HttpRequest, actor: Actor, agent_id: str) -> HttpResp
 def _thread(actor: Actor, agent: Agent, scene: Scene) -> dict[str, Any]:
     if not scene.source:
         recent = _recent(agent)
-        log_reading(actor, [turn for turn, _ in recent])
+        log_work(actor, [turn for turn, _ in recent])
         return {"agent": agent, "recent": recent}
     log_work(actor, [scene.source, *Execution.objects.filter(id__in=scene.quoted)])
     earlier = [

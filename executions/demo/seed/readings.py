@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from executions.demo.sample import Sample
 from executions.models import Rating
-from executions.models.queries import log_work
+from executions.models.readings import log_work
 
 
 def seed(sample: Sample) -> None:

@@ -29,7 +29,8 @@ from executions.experiments.shapes import (
 )
 from executions.experiments.taking import replayable, require_reusable, take
 from executions.models import Execution, Rating
-from executions.models.queries import get_execution, log_work
+from executions.models.queries import get_execution
+from executions.models.readings import log_work
 
 DRAFTS_OFFERED = 30
 REPLAYED = 100

@@ -8,11 +8,11 @@ from agents.labels.queries import LabelRequestQuery, find_requests
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.audit.readings import log_reading
 from console.db.paging import ListQuery, paginate
 from console.pages.rendering import is_htmx, render_page, stamp_of
-from executions.models import Confirmation
+from executions.models import Confirmation, Execution
 from executions.models.content import attach
+from executions.models.readings import log_sessions
 
 
 @project_page(Permission.SEE_WORK)
@@ -25,7 +25,8 @@ def list_waiting(request: HttpRequest, actor: Actor) -> HttpResponse:
     if is_htmx(request) and request.GET.get("seen") == seen:
         return HttpResponse(status=204)
     if actor.may(Permission.HANDLE_WORK):
-        log_reading(actor, {confirmation.session for confirmation in page.data})
+        asking = Execution.objects.filter(id__in=[each.step.execution_id for each in page.data])
+        log_sessions(actor, {each.session for each in page.data}, asking)
         attach(confirmation.step for confirmation in page.data)
     context = {"page": page, "approvals": approvals, "seen": seen}
     return render_page(request, "sessions/waiting.html", context)

@@ -12,7 +12,8 @@ from console.access.roles import Permission
 from console.audit.readings import log_reading
 from console.errors import NotFound
 from console.pages.rendering import render_page
-from executions.models.queries import ExecutionFilter, find_executions, log_work
+from executions.models.queries import ExecutionFilter, find_executions
+from executions.models.readings import log_work
 from executions.pages import listing
 from executions.sessions.pages import listing as session_listing
 from executions.sessions.queries import SessionQuery, find_sessions

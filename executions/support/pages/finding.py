@@ -10,7 +10,8 @@ from console.access.roles import Permission
 from console.db.words import folded, terms_of, texts_in
 from console.pages.search import Hit
 from executions.models import Content, Execution, search
-from executions.models.queries import ExecutionFilter, find_executions, log_work
+from executions.models.queries import ExecutionFilter, find_executions
+from executions.models.readings import log_work
 from executions.pages import openings
 from executions.pages.causes import explain
 from executions.pages.tags import customer_url, status_label

@@ -13,7 +13,6 @@ from agents.resources.queries import get_resource
 from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
-from console.audit.readings import log_reading
 from console.db.ids import new_id
 from console.errors import NotFound
 from console.pages.forms import posted, refusals_on
@@ -25,6 +24,7 @@ from executions.models import Execution
 from executions.models.content import exchange_of
 from executions.models.execution import DeliveryStatus
 from executions.models.queries import get_execution
+from executions.models.readings import log_work
 from executions.pages.composing.variables import VariablesField
 from executions.triggers.channels import actions
 from executions.triggers.channels.models import Channel
@@ -158,7 +158,7 @@ def send_test(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         with refusals_on(form):
             message = parse(ChannelMessageRequest, body)
             receipt, _ = receive(channel, message, call_back=typed["call_back"])
-            log_reading(actor, [receipt.execution])
+            log_work(actor, [receipt.execution])
             context |= _reply(receipt.execution) | {"form": TrialForm(initial=typed | {"text": ""})}
     return render_page(request, TEMPLATE, context)
 
@@ -172,7 +172,7 @@ def show_reply(request: HttpRequest, actor: Actor, id: str, execution_id: str) -
     context = _reply(turn)
     if is_on_screen(request, context["reply_stamp"]):
         return HttpResponse(status=204)
-    log_reading(actor, [turn])
+    log_work(actor, [turn])
     return render_page(request, f"{TEMPLATE}#reply", context | {"resource": channel})
 
 

@@ -103,7 +103,8 @@ def plant(shop, mark):
     first = api.post("/executions", inline | sent | {"dedupeKey": mark}, 202)["executionId"]
     finished(api, first)
     api.post("/executions/bulk-retry", {"executionIds": [first]}, 202)
-    api.post("/executions", on | sent | values | {"outputSchema": {"title": mark}}, 202)
+    shaped = api.post("/executions", on | sent | values | {"outputSchema": {"title": mark}}, 202)
+    run_in_editor(api, shop.clerk, finished(api, shaped["executionId"])["executionId"])
     api.post("/executions", by_profile(idempotencyKey=mark) | sent, 202)
     nodes = [on | {"key": "a"}, DEFINITION | {"key": "b", "instructions": said}]
     run = api.post("/runs", {"strategy": "sequential", "agents": nodes} | sent | values, 202)
@@ -113,9 +114,7 @@ def plant(shop, mark):
     tell(shop.caller, user, f"{mark}-1", said, **values)
     tell(shop.caller, f"phone-{mark}", f"{mark}-2", said, user=user)
     shop.member.post(f"{shop.base}/agents/{on['agentId']}/try", {"text": said, "user": user})
-    draft = api.post(f"/agents/{shop.lead['id']}/drafts", {"system": "New"}, 201)["id"]
-    in_editor = RunRequest.model_validate({"draftId": draft, "source": turn})
-    run_pair(actor=Actor.for_key(api.key), agent_id=shop.lead["id"], write=in_editor)
+    run_in_editor(api, shop.lead, turn)
     api.post(f"{shop.cases}/take-case", {"executionId": turn, "name": mark}, 201)
     trial = Trial(api, agent=shop.clerk)
     api.post(f"{trial.path}/take-case", {"executionId": turn}, 201)
@@ -127,6 +126,12 @@ def plant(shop, mark):
     api.put(f"/memory-stores/{shop.notes.id}/files/by-{mark}.md?user={user}", {"text": said}, 201)
     assert said in shop.member.get(f"{shop.base}/executions/customer", {"user": user}).text
     return user
+
+
+def run_in_editor(api, agent, source):
+    draft = api.post(f"/agents/{agent['id']}/drafts", {"system": "New"}, 201)["id"]
+    write = RunRequest.model_validate({"draftId": draft, "source": source})
+    return run_pair(actor=Actor.for_key(api.key), agent_id=agent["id"], write=write)
 
 
 def plant_an_outage(shop, mark, known):
@@ -243,6 +248,34 @@ def test_a_group_goes_on_without_the_one_who_was_erased_and_shared_memory_is_nam
     assert later["sessionId"] == kept["sessionId"]
     assert shop.model.requests[-1].messages[0]["text"] == BOB
     assert Session.objects.get(id=kept["sessionId"]).archived_at is None
+
+
+def test_in_a_group_nobody_gets_anothers_words_and_an_erased_value_is_sent_no_more(shop):
+    api = shop.api
+    shop.model.respond(say("Heard."))
+
+    def speak(id, text, user, **more):
+        return finished(api, tell(shop.caller, "room", id, text, user=user, **more))["executionId"]
+
+    speak("1", "Hello", ADA)
+    speak("2", BOB, BOB)
+    own = speak("3", "Mine", ADA)
+    api.post(f"{shop.cases}/take-case", {"executionId": own}, 201)
+    finished(api, run_in_editor(api, shop.clerk, own).execution_id)
+    speak("4", "Call me this", BOB, variables={"who": BOB})
+    Api(api.project, "editor", "reader").get(f"{shop.cases}/cases")
+    assert set(Reading.objects.filter(reader_name__contains="reader").values_list("user")) == {
+        (user,) for user in ["", ADA, BOB]
+    }
+
+    mine = exported(api, ADA)
+    assert BOB not in str(mine)
+    assert any(name.startswith("cases/") and '"Mine"' in mine[name] for name in mine)
+
+    speak("5", "Go on", ADA)
+    api.post("/users/erase", {"user": BOB})
+    speak("6", "And now?", ADA)
+    assert shop.model.requests[-1].system.startswith("For anybody")
 
 
 def test_neither_a_reading_that_was_under_way_nor_a_failed_callback_names_them(
