@@ -46,6 +46,10 @@ class KnowledgeBaseForm(forms.Form):
         "Every passage and question is sent to it, and billed. Changing it embeds them all again.",
     )
 
+    def body(self) -> dict[str, str | None]:
+        typed = self.cleaned_data
+        return {"name": typed["name"], "embeddingModel": typed["embedding_model"]}
+
 
 class TextForm(forms.Form):
     name = forms.CharField()

@@ -33,7 +33,10 @@ def saved(client, url, data):
     return response.url
 
 
-@pytest.mark.parametrize("path", ["environments", "vaults", "tool-servers", "providers"])
+@pytest.mark.parametrize(
+    "path",
+    ["environments", "vaults", "tool-servers", "providers", "knowledge-bases", "memory-stores"],
+)
 def test_a_resource_is_created_found_and_archived(signed_in, home, path):
     owner, auditor, listing = signed_in(), signed_in("auditor"), f"{home}/{path}/"
     assert "yet" in owner.get(listing).text

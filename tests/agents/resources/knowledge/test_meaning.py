@@ -73,9 +73,13 @@ def test_search_goes_by_words_with_a_warning_until_it_can_go_by_meaning(api, sho
     assert entry["details"]["fields"] == ["embeddingModel"]
 
 
-def test_another_model_starts_over_and_a_deleted_document_takes_its_vectors(api, shop, model):
+def test_another_model_starts_over_and_a_deleted_document_takes_its_vectors(
+    api, shop, model, project, signed_in
+):
     with running_worker():
-        choose(shop)
+        typed = {"name": "Manuals", "embedding_model": "test/small"}
+        signed_in("editor").post(f"/p/{project.id}{shop.path}/edit", typed)
+        assert api.get(shop.path)["embeddingModel"] == "test/small"
         embedded(shop)
     assert choose(shop, "test/wide")["embeddedCount"] == 0
     assert ask(shop)["data"] == []
@@ -167,10 +171,12 @@ def test_an_agent_searches_by_meaning_and_its_turn_has_the_cost_or_the_warning(
     ],
 )
 def test_a_model_that_cant_be_used_is_refused_with_what_to_do(
-    api, base, model, monkeypatch, name, cause
+    api, base, model, monkeypatch, project, signed_in, name, cause
 ):
     monkeypatch.setattr(pgvector, "EXTENSION", "not_installed")
     monkeypatch.setattr(vectors, "HAS_COLUMNS", "SELECT WHERE false")
     assert cause in api.refused("PATCH", base.path, {"embeddingModel": name})["message"]
+    typed = {"name": "Manuals", "embedding_model": name}
+    assert cause in signed_in("editor").post(f"/p/{project.id}{base.path}/edit", typed).text
     base.add("refunds", REFUND)
     assert (api.get(base.path)["embeddingModel"], base.sources("refund")) == (None, ["refunds"])
