@@ -85,6 +85,9 @@ def _import(actor: Actor, found: list[Found], wanted: set[str]) -> Imported:
     tools = list(ServerlessTool.live(actor.project).select_for_update(no_key=True).order_by("pk"))
     names, result = {tool.name for tool in tools}, Imported([], [])
     listed = _matched(found, tools)
+    # Before any tool is moved: one that has gone stays at the old address.
+    apis = {(each.operation.api, each.server) for each in found}
+    apis |= {(each.found.operation.api, each.tool.url) for each in listed if each.tool}
     for each in listed:
         if not _is_in(each.found, wanted):
             continue
@@ -92,7 +95,6 @@ def _import(actor: Actor, found: list[Found], wanted: set[str]) -> Imported:
             result.warn("operation.unusable", each.found.operation, each.found.problem)
         else:
             result.data.append(_write(actor, each, names, result))
-    apis = {(each.operation.api, each.server) for each in found}
     kept = {each.tool for each in listed}
     for tool in tools:
         if tool.operation and (tool.operation.api, tool.url) in apis and tool not in kept:

@@ -107,9 +107,11 @@ def test_importing_again_updates_its_own_tools_and_no_other_apis(api):
     namesakes, warnings = imported(api, other, operations=["createParcel"])
     assert (list(namesakes), warnings[0][0]) == (["createParcel_2"], "operation.renamed")
 
-    moved, warnings = imported(api, baseUrl="https://new.example", operations=["createParcel"])
+    moved, warnings = imported(
+        api, revised, baseUrl="https://new.example", operations=["createParcel"]
+    )
     assert moved["createParcel"]["id"] == first["createParcel"]["id"]
-    assert warnings[0][0] == "operation.moved"
+    assert [code for code, _ in warnings] == ["operation.moved", "operation.gone"]
     listed = api.post("/serverless-tools/operations", {"openapi": other})["data"]
     assert [each["toolId"] for each in listed[:2]] == [None, namesakes["createParcel_2"]["id"]]
 
