@@ -75,7 +75,8 @@ def test_the_manuals_commands_find_the_same(pack, key, tmp_path):
     def run(data, more=""):
         shutil.rmtree(tmp_path / "pack", ignore_errors=True)
         (tmp_path / "evidence-1.zip").write_bytes(data)
-        options = {"cwd": tmp_path, "capture_output": True, "input": "", "text": True}
+        # What a person may answer if unzip asks whether to replace a file.
+        options = {"cwd": tmp_path, "capture_output": True, "input": "n\n", "text": True}
         done = subprocess.run(["sh", "-c", commands + more], **options)
         return done.returncode == 0, "The pack is intact." in done.stdout
 
