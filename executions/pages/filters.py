@@ -85,7 +85,7 @@ class Filters(forms.Form):
             field.required = False
 
     def known_fields(self, actor: Actor) -> dict[str, forms.Field]:
-        words = forms.SearchInput({"placeholder": "Words, a customer or metadata"})
+        words = forms.SearchInput({"placeholder": "Words or a customer"})
         causes = forms.Select(choices=CallableChoiceIterator(self._causes))
         return {
             "q": forms.CharField(label="Search", max_length=500, widget=words),

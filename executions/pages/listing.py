@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -44,7 +45,12 @@ class ExecutionFilters(Filters):
 
 
 def for_rows(executions: QuerySet[Execution]) -> QuerySet[Execution]:
+    later = Execution.objects.filter(
+        first_attempt=Coalesce(OuterRef("first_attempt"), OuterRef("id")),
+        attempt__gt=OuterRef("attempt"),
+    )
     return executions.defer("metadata").annotate(
+        is_retried=Exists(later),
         agent_name=F("agent__name"),
         node_key=F("node__key"),
         case_result=F("result"),
@@ -74,10 +80,10 @@ def list_executions(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render_page(request, "executions/list.html", context)
 
 
-def _state_of(row: Execution) -> object:
+def _state_of(row: Any) -> object:
     owed = callback_of(row)
     facts = row.status, row.input_tokens, row.waiting_for, row.redacted_at, row.user
-    return row.id, facts, owed and owed.status
+    return row.id, facts, owed and owed.status, row.is_retried
 
 
 def find_by_id_or_reference(actor: Actor, text: str) -> Iterator[Hit]:

@@ -9,7 +9,7 @@ from console.access.actor import Actor
 from console.access.roles import Permission
 from console.db.words import folded, terms_of, texts_in
 from console.pages.search import Hit
-from executions.models import Content, Execution, search
+from executions.models import Content, Execution, Traffic, search
 from executions.models.queries import ExecutionFilter, find_executions
 from executions.models.readings import log_work
 from executions.pages import openings
@@ -20,6 +20,7 @@ from executions.support.queries import Customer
 CUSTOMERS, EXECUTIONS = 5, 15
 MAX_QUOTED_BYTES = 100_000  # A longer text is shown by its first words.
 BEFORE, AFTER = 40, 90
+HEADINGS = {Traffic.LIVE: "What was said", Traffic.TRIAL: "In trials and experiments"}
 
 
 def find_customers_and_words(actor: Actor, text: str) -> Iterator[Hit]:
@@ -32,7 +33,6 @@ def find_customers_and_words(actor: Actor, text: str) -> Iterator[Hit]:
     said = _passages(found, text)
     log_work(actor, [each for each in found if each.id in said])
     said |= openings.of_executions(actor, [each for each in found if each.id not in said])
-    everything = reverse("executions:list", args=[actor.project.id], query={"q": text})
     for execution in found:
         failure = execution.error_code and explain(execution.error_code).title
         facts = [
@@ -41,22 +41,35 @@ def find_customers_and_words(actor: Actor, text: str) -> Iterator[Hit]:
             execution.agent.name if execution.agent else execution.profile_key,
             f"{execution.created_at:%Y-%m-%d %H:%M} UTC",
         ]
+        alike = {"q": text, "traffic": execution.traffic}
         yield Hit(
-            "What was said",
+            HEADINGS[Traffic(execution.traffic)],
             execution.id,
             said.get(execution.id) or "No text",
             reverse("executions:detail", args=[actor.project.id, execution.id]),
             " · ".join(filter(None, facts)),
-            everything if is_cut else "",
+            reverse("executions:list", args=[actor.project.id], query=alike) if is_cut else "",
         )
 
 
 def _executions(actor: Actor, text: str) -> tuple[list[Execution], bool]:
-    """The newest, and whether there are more. One that the text names is another finder's."""
-    executions = find_executions(actor, ExecutionFilter())
+    """The newest, and whether there are more.
+
+    Live work comes first, since experiments repeat a customer's words later, and many times.
+    """
+    found = _newest(actor, text, None)
+    live = [each for each in found if each.traffic == Traffic.LIVE]
+    trials = [each for each in found if each.traffic == Traffic.TRIAL]
+    if (is_cut := len(found) > EXECUTIONS) and trials:
+        live = _newest(actor, text, Traffic.LIVE)
+    return [*live, *trials][:EXECUTIONS], is_cut
+
+
+def _newest(actor: Actor, text: str, traffic: Traffic | None) -> list[Execution]:
+    """One that the text names is another finder's."""
+    executions = find_executions(actor, ExecutionFilter(traffic=traffic))
     ids = [id for id in search.newest_ids(actor, executions, text, EXECUTIONS + 1) if id != text]
-    found = executions.filter(id__in=ids[:EXECUTIONS]).select_related("agent").order_by("-id")
-    return list(found), len(ids) > EXECUTIONS
+    return list(executions.filter(id__in=ids).select_related("agent").order_by("-id"))
 
 
 def _passages(executions: list[Execution], text: str) -> dict[str, str]:

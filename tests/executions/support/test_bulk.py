@@ -21,7 +21,7 @@ def reasons(answer):
 
 
 def test_an_outage_is_retried_once_with_stored_inputs_and_without_repeating_a_write(
-    api, model, tools, run, monkeypatch
+    api, model, tools, run, read, monkeypatch
 ):
     model.respond(fail(400))
     plain = run("Plain", attachments=[upload(api)], user="ada", metadata={"a": "b"})
@@ -44,6 +44,8 @@ def test_an_outage_is_retried_once_with_stored_inputs_and_without_repeating_a_wr
     again = finished(api, by_words["retried"][0]["executionId"])
     assert (again["attempt"], again["user"], again["metadata"]) == (2, "ada", {"a": "b"})
     assert "A note." in again["output"]
+    marked = [row for row in read("executions").split("<tr>") if ">Retried<" in row]
+    assert [plain in row for row in marked] == [True]
     body = {"executionIds": [plain, reader, reader, wrote], "includeWrites": True}
     answers = at_once(3, lambda _: Api(api.project).post(ROUTE, body, 202))
     retried = [each for answer in answers for each in answer["retried"]]

@@ -1,7 +1,8 @@
 import random
 
 from console.audit.models import Reading
-from executions.models import Words, search
+from executions.models import Execution, Words, search
+from executions.support.pages import finding
 from tests.peers.model import Step, call, fail, say
 from tests.plugins.access import Api
 from tests.plugins.work import Chat, finished
@@ -41,6 +42,18 @@ def test_what_was_said_its_user_and_metadata_are_found_until_it_is_redacted(
     assert [row.pk for row in Words.objects.all()] == [held]
 
 
+def test_trials_that_repeat_a_customers_words_do_not_hide_them(submit, read, monkeypatch):
+    monkeypatch.setattr(finding, "EXECUTIONS", 2)
+    real, *trials = (submit("My umbrella broke", dispatch=False) for _ in range(4))
+    Execution.objects.filter(id__in=trials).update(traffic="trial")
+
+    live, tried = read("search/", q="umbrella").split("In trials and experiments")
+
+    assert real in live
+    assert [id in tried for id in trials] == [False, False, True]
+    assert "q=umbrella&amp;traffic=trial" in tried
+
+
 def test_an_auditor_learns_nothing_of_what_was_said(api, model, worker, signed_in, base):
     model.script(fail(400))
     Chat(api, api.create_agent(), title="Rain", user="ada").turn("Where is my umbrella?")
@@ -59,6 +72,8 @@ def test_an_auditor_learns_nothing_of_what_was_said(api, model, worker, signed_i
     for page in ["executions", "sessions", "runs", "executions/customer?user=ada"]:
         shown = member.get(f"{base}/{page}").text
         assert ("row-link" in shown, "umbrella" in shown) == (True, False)
+        assert "first words" not in shown.lower()
+    assert f'href="{base}/audit/access/?user=ada"' in shown
 
 
 def test_pages_hold_every_match_once_whether_read_in_turn_or_from_the_index(
