@@ -41,6 +41,8 @@ def shown(value: float | Moment, code: str) -> str:
     sections = _sections(LOCAL_DATES.get(code, code))
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, timedelta) and value.days < 0:
+        return f"-{shown(-value, code)}"
     if isinstance(value, Moment):
         text = _moment(value, sections[0])
     else:
@@ -90,6 +92,8 @@ def _number(value: float, sections: list[Section]) -> str | None:
         )
     else:
         text = _digits(abs(Decimal(_plain(value))), tokens, places)
+    if value < 0 and has_own_sign:  # A colour alone is none, in text.
+        has_own_sign = text.split() != (_number(-value, sections) or "").split()
     is_signed = value < 0 and not has_own_sign and re.search("[1-9]", text)
     return f"-{text.lstrip()}" if is_signed else text
 
@@ -107,7 +111,9 @@ def _section_for(value: float, sections: list[Section]) -> tuple[Section, bool]:
 
 
 def _digits(size: Decimal, tokens: Section, places: list[int]) -> str:
-    point = tokens.index(".") if "." in tokens[: places[-1] + 2] else places[-1] + 1
+    # One after a digit comes first, since "Fr." has one too.
+    beside = [at + 1 for at in places] + [at - 1 for at in places]
+    point = next((at for at in beside if tokens[at : at + 1] == ["."]), places[-1] + 1)
     whole, part = [at for at in places if at < point], [at for at in places if at > point]
     commas = [at for at, token in enumerate(tokens) if token == "," and at > places[0]]
     # One between digits groups them. One right after them counts in thousands.
@@ -138,8 +144,6 @@ def _moment(value: Moment, tokens: Section) -> str | None:
     try:
         moment = _as_datetime(value) + timedelta(seconds=rounding)
     except OverflowError:
-        return None
-    if isinstance(value, timedelta) and moment < DAY_ZERO:
         return None
     fraction = iter(f"{moment:%f}".ljust(decimals, "0"))
     pieces = []
