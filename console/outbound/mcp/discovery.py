@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from console.outbound.mcp.types import Bearer, masked_by
+from console.outbound.mcp.types import Bearer, SignInNeeded, masked_by
 from console.outbound.types import McpTool, OutboundError
 from console.sealing.masking import Masker
 from console.validation.url_secrets import fill
@@ -25,6 +25,7 @@ class Finding:
     server: str
     tools: list[McpTool] = field(default_factory=list)
     failure: str = ""
+    needs_sign_in: bool = False
 
 
 def discover(targets: Sequence[Target], timeout: float = 8) -> list[Finding]:
@@ -50,7 +51,8 @@ async def _ask(target: Target, timeout: float) -> Finding:
         async with McpConnection(url, credentials, bearer) as connection:
             tools = await connection.list_tools(timeout)
     except OutboundError as error:
-        return Finding(target.name, failure=masker.mask(error.message))
+        failure = masker.mask(error.message)
+        return Finding(target.name, failure=failure, needs_sign_in=isinstance(error, SignInNeeded))
     return Finding(target.name, [masked(masker, tool) for tool in tools])
 
 

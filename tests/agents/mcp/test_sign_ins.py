@@ -116,6 +116,12 @@ def test_a_member_connects_in_a_browser_and_the_agent_calls_its_tool(
     assert not [secret for secret in crm.authority.secrets for text in seen if secret in text]
 
 
+def test_the_editor_says_where_to_connect(agent, open_editor):
+    editor = open_editor(agent)
+    editor.press("permissions", "discover")
+    assert "press Connect on" in editor.text
+
+
 def test_only_the_member_who_began_can_finish_and_only_once(api, agent, project, pages, signed_in):
     back = allow(press_connect(pages.client, project, agent))
     assert signed_in("owner").get(back, **HOST).status_code == 404
