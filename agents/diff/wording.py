@@ -9,6 +9,7 @@ LABELS = {
     "tools": "Built-in tools",
     "mcpServers": "MCP servers",
     "multiagent": "Delegation",
+    "defaults": "Session defaults",
     "headerKeys": "Headers",
     "disabledTools": "Tools never offered",
     "url": "URL",

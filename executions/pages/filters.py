@@ -98,7 +98,7 @@ class Filters(forms.Form):
             "agentVersion": forms.IntegerField(label="Version", min_value=1),
             "label": forms.CharField(label="Label"),
             "rating": forms.ChoiceField(label="Rating", choices=[("", "Any"), *Rating.choices]),
-            "traffic": forms.ChoiceField(label="Traffic", choices=[("", "Any"), *Traffic.choices]),
+            "traffic": forms.ChoiceField(label="Traffic", choices=[("", "All"), *Traffic.choices]),
             "profileKey": forms.CharField(label="Profile key"),
             "sourceService": forms.CharField(label="Source service"),
             "correlationId": forms.CharField(label="Correlation id"),

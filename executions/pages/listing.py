@@ -27,9 +27,9 @@ class SupportQuery(ExecutionQuery):
 
 
 class ExecutionFilters(Filters):
-    MAIN = ["q", "sourceRef", "resultStatus", "errorCode", "deliveryStatus", "agentId"]
+    MAIN = ["q", "sourceRef", "resultStatus", "errorCode", "deliveryStatus", "agentId", "traffic"]
     MORE = [
-        *["since", "until", "user", "agentVersion", "label", "rating", "traffic"],
+        *["since", "until", "user", "agentVersion", "label", "rating"],
         *["profileKey", "sourceService", "correlationId", "inline"],
     ]
     QUERY = SupportQuery
