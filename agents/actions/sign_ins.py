@@ -120,7 +120,7 @@ def disconnect(*, actor: Actor, site: Site) -> None:
         site = site.locked(actor)
         site.guard(actor, connecting=False)
         forget(site.sign_ins())
-        site.record(actor, "disconnected")
+        site.record_change(actor, f"{site.kind}.disconnected")
 
 
 def _client(site: Site, write: McpOAuthRequest) -> OAuthClient:
@@ -169,7 +169,8 @@ def _save(actor: Actor, site: Site, client: OAuthClient, granted: "Granted | Non
             sign_in.ends_at = datetime.fromtimestamp(max(granted.ends_at, 0), UTC)
     keep_client(sign_in, client, by=actor.name)
     deed = "connected" if granted else "client_set"
-    site.record(actor, deed, clientId=client.client_id, scope=sign_in.granted_scope or client.scope)
+    scope = sign_in.granted_scope or client.scope
+    site.record_change(actor, f"{site.kind}.{deed}", clientId=client.client_id, scope=scope)
     return sign_in
 
 

@@ -63,12 +63,15 @@ class Site:
             deed = "connect this server" if connecting else "disconnect this server"
             require_owner(actor, (use.user for use in reach.protected()), deed)
 
-    def record(self, actor: Actor, deed: str, **details: Detail) -> None:
-        kind = "agent" if isinstance(self.holder, Agent) else self.holder.kind
+    @property
+    def kind(self) -> str:
+        return "agent" if isinstance(self.holder, Agent) else self.holder.kind
+
+    def record_change(self, actor: Actor, action: str, **details: Detail) -> None:
         if isinstance(self.holder, Vault):
             details |= reach_of(self.holder).details()
         server = self.server or short_origin(self.url)
-        record(actor, f"{kind}.{deed}", self.holder, server=server, **details)
+        record(actor, action, self.holder, server=server, **details)
 
     def _reach(self, actor: Actor) -> Reach | None:
         def has_server(version: AgentVersion) -> bool:
