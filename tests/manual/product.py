@@ -72,18 +72,20 @@ def error_codes():
 
 
 def _codes_in(node):
-    """A code is given to an exception, or named `code`, or paired with its message."""
+    """A code is given to an exception or a warning, or named `code`, or paired with its message."""
     match node:
         case ast.Call(func=callee, args=arguments, keywords=keywords):
             name = getattr(callee, "id", None) or getattr(callee, "attr", "")
-            takes_code = name in _exceptions() or name in ("refused_as", "__init__")
-            found = arguments[:1] if takes_code else []
+            takes_code = name in _exceptions() or name in ("refused_as", "warn", "__init__")
+            found = arguments[:1] if takes_code else arguments[1:2] * (name == "add_warning")
             found += [each.value for each in keywords if (each.arg or "").endswith("code")]
         case ast.Dict(keys=keys, values=values):
             found = [
                 value for key, value in zip(keys, values, strict=True) if text_of(key) == "code"
             ]
         case ast.Tuple(elts=[first, message]) if " " in ast.unparse(message):
+            found = [first]
+        case ast.GeneratorExp(elt=ast.Tuple(elts=[first, _])):
             found = [first]
         case _:
             found = []
