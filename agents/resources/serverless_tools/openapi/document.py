@@ -25,6 +25,13 @@ class Unusable(Exception):
     """Why a document, or one of its operations, can't be used."""
 
 
+class Written(float):
+    """A number that keeps its digits, since `1.10` may turn out to be meant as text."""
+
+    def __init__(self, digits: str) -> None:
+        self.digits = digits
+
+
 def load(text: str) -> Json:
     text = unfenced(without_bom(text)).strip()
     if "\xa0" in text:
@@ -44,7 +51,9 @@ def _parse(text: str) -> Any:
         return None
     try:
         if text.startswith(("{", "//", "/*")):
-            return json.loads(text, strict=False, parse_constant=lambda _: None)
+            return json.loads(
+                text, strict=False, parse_float=Written, parse_constant=lambda _: None
+            )
         events = yaml.parse(text, yaml.CSafeLoader)
         first = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
         return first and _value(first, events, {})
@@ -90,7 +99,9 @@ def _until_the_end(events: Iterator[Any]) -> Iterator[Any]:
 
 
 def _unquoted(text: str) -> Any:
-    return json.loads(text) if NUMBER.fullmatch(text) else WORDS.get(text.lower(), text)
+    if NUMBER.fullmatch(text):
+        return json.loads(text, parse_float=Written)
+    return WORDS.get(text.lower(), text)
 
 
 def as_object(value: Any) -> Json:

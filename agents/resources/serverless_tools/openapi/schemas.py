@@ -11,6 +11,7 @@ import regex
 
 from agents.resources.serverless_tools.openapi.document import (
     Json,
+    Written,
     as_list,
     as_object,
     as_text,
@@ -150,8 +151,9 @@ def _or_null(flat: Json) -> Json:
 
 def _as_typed(value: Any, types: list[str]) -> Any:
     """People leave `[200, 404]` unquoted in a list of strings."""
-    is_text = set(types) - {"null"} == {"string"}
-    return json.dumps(value) if is_text and isinstance(value, int | float) else value
+    if set(types) - {"null"} == {"string"} and isinstance(value, int | float):
+        return value.digits if isinstance(value, Written) else json.dumps(value)
+    return value
 
 
 def _is_pattern(pattern: Any) -> bool:

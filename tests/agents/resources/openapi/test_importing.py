@@ -156,6 +156,12 @@ def test_whatever_a_document_calls_a_schema_becomes_a_valid_one():
         assert schema_problem(flat) is None, flat
 
 
+def test_a_number_that_is_meant_as_text_keeps_its_digits():
+    schema = load("openapi: 3.1.0\nx: {type: string, enum: [1.1, 1.10, true]}")["x"]
+    flat = Flattener({}).allow(depth=1, room=100).flatten(schema)
+    assert flat["enum"] == ["1.1", "1.10", "true"]
+
+
 def test_a_schema_that_is_cut_off_still_takes_what_the_api_would():
     cat, dog = ({"properties": {"tag": {"properties": {"kind": {"enum": [k]}}}}} for k in "cd")
     for depth in range(5):
