@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import cast
 
 from django.db.models import Max, QuerySet
 from pydantic import Field
@@ -89,7 +90,7 @@ def left_between(
     for agent_id, name, version in moved.values_list("agent", "label", "from_version").union(
         ended.values_list("agent", "label", "to_version")
     ):
-        left[agent_id][name].add(version)
+        left[agent_id][name].add(cast(int, version))
     return left
 
 

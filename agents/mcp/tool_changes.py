@@ -64,9 +64,10 @@ def _digest(*values: object) -> str:
 
 def _flag(listing: ToolListing, changed: Texts) -> bool:
     """A change that the server takes back stays, since a model may have read it meanwhile."""
-    if is_news := listing.changed | changed != listing.changed:
-        listing.changed, listing.changed_at = listing.changed | changed, timezone.now()
-    return is_news
+    if listing.changed | changed == listing.changed:
+        return False
+    listing.changed, listing.changed_at = listing.changed | changed, timezone.now()
+    return True
 
 
 def _tell_others(project_id: str, source: ToolListing, changed: Texts) -> None:

@@ -23,7 +23,7 @@ from console.access.actor import Actor
 from console.access.guards import project_page
 from console.access.roles import Permission
 from console.errors import GreenroomError
-from console.outbound.mcp.types import Return
+from console.outbound.mcp.types import Registration, Return
 from console.pages.fields import secret_input
 from console.pages.forms import posted, refusals_on
 from console.pages.rendering import render_page
@@ -131,7 +131,7 @@ def _form(request: HttpRequest, site: Site | None) -> ConnectForm:
 
 def _way_back(request: HttpRequest, form: ConnectForm) -> Return:
     origin = settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
-    registration = form.cleaned_data.get("registration") or "auto"
+    registration: Registration = form.cleaned_data.get("registration") or "auto"
     return Return(origin + CALLBACK, _metadata_url(), registration)
 
 

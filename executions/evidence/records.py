@@ -61,7 +61,12 @@ def _versions(period: Period) -> Records:
 def _revisions(period: Period) -> Records:
     """The skills and snippets that those versions pin, without which a prompt isn't whole."""
     snapshots = period.versions.values_list("snapshot", flat=True).iterator(LARGE_BATCH)
-    pins = {(field, *pin) for each in snapshots for field in PINS for pin in each[field].items()}
+    pins = {
+        (field, id, number)
+        for each in snapshots
+        for field in PINS
+        for id, number in each[field].items()
+    }
     for field, id, number in sorted(pins):
         resource = revised(period.project, field, [id])[id]
         revision = resource.get_revision(number)
@@ -140,7 +145,8 @@ def _entries(period: Period) -> Records:
 
 
 def _named(rows: QuerySet[Any]) -> QuerySet[Any]:
-    return rows.annotate(agent_name=F("agent__name"))
+    named: QuerySet[Any] = rows.annotate(agent_name=F("agent__name"))
+    return named
 
 
 def _agent_of(row: Any) -> Record:

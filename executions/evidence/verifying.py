@@ -8,8 +8,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import BadZipFile, ZipFile
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
@@ -23,7 +24,7 @@ PEM = re.compile(rb"-----BEGIN PUBLIC KEY-----.*?-----END PUBLIC KEY-----", re.D
 LEFT_BY_FILE_MANAGERS = re.compile(r"(^|/)(__MACOSX/.*|\.DS_Store|Thumbs\.db|desktop\.ini)$")
 DAMAGE = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, lzma.LZMAError, zlib.error)
 
-Open = Callable[[], IO[bytes]]
+Open = Callable[[], IO[Any]]
 
 
 class Unverified(Exception):
@@ -133,13 +134,13 @@ def _differences(files: dict[str, Open], signed: dict[str, str]) -> Iterator[str
 
 def _digest(open_file: Open) -> str | None:
     with suppress(*DAMAGE), open_file() as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
     return None
 
 
 def _read(open_file: Open) -> bytes:
     with suppress(*DAMAGE), open_file() as file:
-        return file.read(MAX_SMALL_FILE)
+        return bytes(file.read(MAX_SMALL_FILE))
     return b""
 
 

@@ -1,7 +1,10 @@
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 import django.contrib.postgres.indexes
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 import console.db.fields
@@ -23,21 +26,21 @@ SET_SESSIONS = """
 COPY_WORDS = "COPY executions_words (execution_id, part_of, opening, vector, is_final) FROM STDIN"
 
 
-def batches(rows):
+def batches(rows: Any) -> Iterator[list[Any]]:
     last = ""
     while batch := list(rows.filter(id__gt=last).order_by("id")[:BATCH]):
         yield batch
         last = batch[-1][0]
 
 
-def index_sessions(apps, editor):
+def index_sessions(apps: Apps, editor: Any) -> None:
     sessions = apps.get_model("executions", "Session").objects
     for batch in batches(sessions.values_list("id", "project", "title", "user", "metadata")):
         vectors = [vector_in(project, told) for _, project, *told in batch]
         editor.execute(SET_SESSIONS, [[row[0] for row in batch], vectors])
 
 
-def index_executions(apps, editor):
+def index_executions(apps: Apps, editor: Any) -> None:
     kept = apps.get_model("executions", "Execution").objects.filter(redacted_at=None)
     named_by = ["user", "metadata", "node__run__metadata"]
     facts = kept.values_list("id", "project", "session", "tree", "finished_at", *named_by)

@@ -64,7 +64,7 @@ class Session(models.Model):
     def __str__(self) -> str:
         return self.id
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if self._state.adding:
             self.words = vector_in(self.project_id, [self.title, self.user, self.metadata])
         super().save(**options)

@@ -38,10 +38,10 @@ def _events(project_id: str, period: Period, subject: str) -> Iterator[tuple[dat
         of_profiles.values_list("created_at", "profile__key", "number"), all=True
     ):
         yield at, "publish", f"{name} v{number}"
-    for at, name, label, number in moves.exclude(to_version=None).values_list(
+    for at, name, label, version in moves.exclude(to_version=None).values_list(
         "moved_at", "agent__name", "label", "to_version"
     ):
-        yield at, "move", f"{label} to v{number}" if subject else f"{label} to {name} v{number}"
+        yield at, "move", f"{label} to v{number}" if subject else f"{label} to {name} v{version}"
 
 
 def _listed(titles: list[str]) -> str:

@@ -32,8 +32,8 @@ class Period:
 
     @classmethod
     def between(cls, since: datetime | None, until: datetime | None) -> Self:
-        ends = (min(max(each, BEGINNING), END) for each in (since or BEGINNING, until or END))
-        return cls(*ends)
+        start, end = (min(max(each, BEGINNING), END) for each in (since or BEGINNING, until or END))
+        return cls(start, end)
 
     @classmethod
     def last(cls, count: int, span: Span) -> Self:

@@ -79,8 +79,8 @@ def delete_label(*, actor: Actor, agent_id: str, name: str, write: LabelChangeRe
         label=name, from_version=label.version, note=write.note, moved_by=actor.name
     )
     expire_requests(actor, agent, label=name, because=f"{name} was deleted.")
-    details = {"label": name, "fromVersion": label.version, "note": write.note} | ended
-    record(actor, "label.deleted", agent, **details)
+    details: dict[str, Detail] = {"label": name, "fromVersion": label.version, "note": write.note}
+    record(actor, "label.deleted", agent, **details, **ended)
     return label
 
 

@@ -47,7 +47,7 @@ class MoveForm(forms.Form):
         initial="at_once",
         required=False,
         widget=forms.RadioSelect,
-        template_name="components/switch.html",
+        template_name="components/switch.html",  # type: ignore[call-arg]
     )
     shares = forms.CharField(
         label="Shares of users, in percent",

@@ -6,6 +6,7 @@ of pgvector's own, that serves every model's size and every version, and costs n
 
 from array import array
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import connection, transaction
 
@@ -59,7 +60,7 @@ def prepare() -> None:
             cursor.execute(ADD_COLUMNS)
 
 
-def add(passage_ids: Sequence[int], vectors: Sequence[Vector]) -> int:
+def add(passage_ids: list[int], vectors: Sequence[Vector]) -> int:
     """How many were stored."""
     with connection.cursor() as cursor:
         cursor.execute(ADD, [passage_ids, list(map(_signs, vectors)), list(map(_text, vectors))])
@@ -77,10 +78,10 @@ def centre_of(base: KnowledgeBase) -> bytes | None:
 def nearest(bases: Sequence[KnowledgeBase], vector: Vector, limit: int) -> list[int]:
     """Passages' ids, best first."""
     vector = _centred(vector, bases)
-    asked = {"vector": _text(vector), "signs": _signs(vector), "near": NEAR, "limit": limit}
+    asked: dict[str, Any] = {"bases": [base.id for base in bases], "near": NEAR, "limit": limit}
     with connection.cursor() as cursor:
         cursor.execute(ONE_PROCESS)
-        cursor.execute(NEAREST, asked | {"bases": [base.id for base in bases]})
+        cursor.execute(NEAREST, asked | {"vector": _text(vector), "signs": _signs(vector)})
         return [id for (id,) in cursor.fetchall()]
 
 

@@ -3,13 +3,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from agents.config.parts import Id, matching
+from agents.config.parts import matching
 from agents.config.shapes import ReadOnly
 from agents.config.tools import is_reserved
 from agents.llm.tool_names import ACCEPTED, MAX_LENGTH
 from agents.resources.shapes import ResourceRequest, ResourceResponse
 from console.validation.schemas import JsonSchema
-from console.validation.shapes import Output, Shape, omitted
+from console.validation.shapes import Id, Output, Shape, omitted
 from console.validation.urls import Url
 
 MAX_SCHEMA_LENGTH = 50_000

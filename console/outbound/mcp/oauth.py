@@ -124,7 +124,7 @@ async def access_token(
     url: str, client: OAuthClient, store: TokenStore, refusal: Refusal | None
 ) -> str:
     """With its first three arguments, a `Bearer`. Processes that share the store refresh once."""
-    challenge = refusal and sdk.Challenge.from_response(refusal.response, url)
+    challenge = sdk.Challenge.from_response(refusal.response, url) if refusal else None
     if refusal and not challenge:
         return refusal.token
     if refusal and challenge and challenge.insufficient_scope:

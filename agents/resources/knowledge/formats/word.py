@@ -46,9 +46,9 @@ def _rows(table: "Tag") -> list[Row]:
         for cell in line(["td", "th"], recursive=False):
             while column in rows[number]:
                 column += 1
-            across = min(int(str(cell.get("colspan", 1))), MAX_SPAN)
+            across = min(int(str(cell.get("colspan", "1"))), MAX_SPAN)
             spanned = dict(enumerate([_text(cell), *[""] * (across - 1)], start=column))
-            for row in rows[number : number + int(str(cell.get("rowspan", 1)))]:
+            for row in rows[number : number + int(str(cell.get("rowspan", "1")))]:
                 row.update(spanned)
     return [[row.get(column, "") for column in range(max(row, default=0) + 1)] for row in rows]
 

@@ -75,7 +75,7 @@ def _value(event: Any, events: Iterator[Any], anchors: Json) -> Any:
         value = event.value if event.style or event.tag else _unquoted(event.value)
     elif isinstance(event, yaml.AliasEvent):
         if event.anchor not in anchors:
-            raise Unusable(f"Line {event.start_mark.line + 1} has an alias without an anchor.")
+            raise Unusable(f"The alias *{str(event.anchor)[:100]} has no anchor above it.")
         return anchors[event.anchor]
     elif isinstance(event, yaml.SequenceStartEvent):
         value = [_value(item, events, anchors) for item in _until_the_end(events)]

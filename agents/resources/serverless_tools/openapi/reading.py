@@ -231,7 +231,7 @@ def _input_schema(
                 described = {key: declared[key] for key in ["description"] if declared.get(key)}
                 properties[name] = flattener.flatten(as_object(schema) | described)
             required = [name for name, (_, each) in arguments.items() if each.get("required")]
-            whole = {"type": "object", "properties": properties, "required": required}
+            whole: Json = {"type": "object", "properties": properties, "required": required}
             # A model that puts an argument in the wrong place is told so.
             whole |= {"additionalProperties": False}
             if len(text := json.dumps(whole, ensure_ascii=False)) <= SCHEMA_ROOM * 1.5:
