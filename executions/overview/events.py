@@ -41,7 +41,7 @@ def _events(project_id: str, period: Period, subject: str) -> Iterator[tuple[dat
     for at, name, label, version in moves.exclude(to_version=None).values_list(
         "moved_at", "agent__name", "label", "to_version"
     ):
-        yield at, "move", f"{label} to v{number}" if subject else f"{label} to {name} v{version}"
+        yield at, "move", f"{label} to v{version}" if subject else f"{label} to {name} v{version}"
 
 
 def _listed(titles: list[str]) -> str:
