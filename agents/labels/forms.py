@@ -53,7 +53,7 @@ class AgentField(forms.ChoiceField):
         **options: Any,
     ) -> None:
         widget = AgentSelect(project, blank, archived=archived)
-        super().__init__(label="Agent", widget=widget, **options)
+        super().__init__(label="Agent", widget=widget, choices=[("", blank)], **options)
         self.project = project
 
     def valid_value(self, value: Any) -> bool:

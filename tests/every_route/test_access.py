@@ -25,7 +25,7 @@ NEED_A_QUERY = {
     "agents/*/labels/*/as-of",
     "knowledge-bases/*/search",
 }
-WRITING = re.compile('(INSERT INTO|UPDATE|DELETE FROM) (?!"cache")')
+WRITING = re.compile('(INSERT INTO|UPDATE|DELETE FROM) (?!"cache"|"?audit_reading)')
 # Without these, the request would be refused for its shape before its id is looked up.
 VALID_INPUT = {
     "agents/*": {"version": 2},

@@ -29,6 +29,7 @@ MENDINGS = 3
 NEEDS_A_WORKER = {
     f"POST {PREFIX}/sessions/{{sessionId}}/confirmations",
     f"POST {PREFIX}/openai/chat/completions",
+    f"GET {PREFIX}/executions/{{executionId}}/steps/{{number}}/request",
 }
 CHECKS = [
     not_a_server_error,

@@ -22,6 +22,7 @@ from tests.executions.completions.clients import HI
 from tests.plugins.editor import fields_in, parse_html
 
 SKILL = "---\nname: walking\ndescription: How to walk\n---\nSlowly."
+OPENAPI = {"openapi": "3.1.0", "paths": {"/walk": {"get": {"operationId": "walk"}}}}
 EDITS_TRIED = 3
 UNCOUNTED = {"cache", "django_session", "console_receipt"}
 
@@ -122,6 +123,9 @@ def test_a_post_that_is_repeated_under_one_key_is_done_once(world, client, nowhe
 
 
 # Forms
+
+# Work that has run, and an authorization server.
+NEED_MORE_THAN_TYPING = {"experiments:replay", "agents:connect"}
 
 
 @dataclass
@@ -231,6 +235,7 @@ def filled(form, world, url):
     special = {
         "agents:import": {"text": "name: Walker\nmodel: test/small\n"},
         "agents:import_servers": {"text": servers},
+        "serverless_tools:import": {"openapi": json.dumps(OPENAPI), "base_url": url},
         "skills:new": {"text": SKILL},
         "knowledge:upload": {"files": Upload("walk.md", b"Slowly.")},
     }
@@ -271,7 +276,7 @@ def test_a_form_that_is_sent_twice_is_done_once(forms, owner, world, nowhere):
                 )
                 if not same or row_counts() != before:
                     faults.append(f"{form} was done twice. See console/pages/once.py.")
-            elif form.view_name != "experiments:replay":  # It needs work that has run.
+            elif form.view_name not in NEED_MORE_THAN_TYPING:
                 said = [each.get_text() for each in parse_html(first).select(".errorlist, .notice")]
                 faults.append(f"{form} refuses the walk. Extend `filled`: {said}")
     assert_none(faults)

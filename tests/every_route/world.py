@@ -1,11 +1,13 @@
 """Real things, and values that the API took, to steer generated requests past 404 and 422."""
 
+import json
 import re
 from unittest import mock
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from pydantic.alias_generators import to_camel
 
+from console.sealing.signing import signed_headers
 from tests.every_route.specimens import DEFINITION, specimens
 from tests.plugins.access import Api
 
@@ -37,6 +39,8 @@ class World:
         """Fill the specimens, for the routes below them."""
         api, at = self.api, {name: f"/{name}/{id}" for name, id in self.ids.items()}
         api.put(f"{at['agents']}/labels/production", {"version": 2})
+        api.put(f"{at['agents']}/labels/production/rollout", {"version": 1, "percent": 5})
+        api.put(f"{at['agents']}/labels/staging", {"version": 2}, 201)
         api.put(f"{at['memory-stores']}/files/notes.md", {"text": "Hello"}, 201)
         api.post(f"{at['sessions']}/messages", {"text": "Hello"}, 202)
         api.post(f"{at['experiments']}/cases", {"input": "Hello"}, 201)
@@ -46,6 +50,12 @@ class World:
         self.finished = api.post("/executions", DEFINITION | {"input": "Hi"}, 202)["executionId"]
         api.post(f"/executions/{self.finished}/cancel")
         self.channel_secret = api.post(f"{at['channels']}/secret/rotate")["secret"]
+        said = json.dumps({"conversationKey": "rated", "messageId": "rated", "text": "Hi"}).encode()
+        signed = signed_headers([self.channel_secret], "rated", said)
+        messages = f"{api.prefix}{at['channels']}/messages"
+        assert (
+            api.client.post(messages, said, "application/json", headers=signed).status_code == 202
+        )
         self.agent_file = api.get(f"{at['agents']}/file")
 
     def parameters_of(self, template):
@@ -79,7 +89,8 @@ class World:
         """For fields that only one value satisfies: references and locks."""
         thing = self._read("/".join(path.split("/")[:3]))
         locks = {name: thing[name] for name in ("version", "revision") if name in thing}
-        return EXACT_VALUES | self.references | locks
+        rated = {"messageId": "rated"} if path.endswith("/feedback") else {}
+        return EXACT_VALUES | self.references | locks | rated
 
     def _read(self, path):
         return self.api.request("GET", path).json()

@@ -238,12 +238,14 @@ def test_the_picker_finds_other_active_agents_by_name_or_id(api, project, signed
         assert [each["id"] in found for each in (me, other, gone)] == [False, True, False]
 
 
-def test_hints_warn_of_an_unconnected_provider_and_a_key_in_a_url(api, open_editor):
+def test_hints_tell_of_an_unconnected_provider_and_a_key_in_a_url(api, open_editor):
     agent = api.create_agent(mcpServers=[{"name": "crm", "url": "https://crm.example.com"}])
-    editor = open_editor(agent).fill({"servers-0-url": "https://a.com?key=1"}, model="acme/one")
+    editor = open_editor(agent).fill(
+        {"servers-0-url": "https://a.com?key=s3cr3t-0f-0ur-0wn"}, model="acme/one"
+    )
     editor.send("hints", action="hints")
     assert "No provider named acme" in editor.text
-    assert "send it in a header" in editor.text
+    assert "Its key is sealed when you publish" in editor.text
 
 
 def test_any_tool_name_can_be_given_a_permission(api, open_editor):

@@ -118,7 +118,7 @@ def test_a_typed_secret_outlasts_errors_and_a_merge_and_is_never_sent_back(api, 
     model.fill("test/big")
     api.update_agent(agent, description="Theirs")
     page.keyboard.press("Control+s")
-    expect(page.get_by_text("New header values")).to_be_visible()
+    expect(page.get_by_text("New secret values")).to_be_visible()
     assert_accessible(page)
     assert not any("planted-value" in answer.text() for answer in answers)
     publish(page)

@@ -30,9 +30,9 @@ def store(api, project):
 
 def test_a_new_skill_is_typed_or_uploaded_and_a_refusal_keeps_the_typing(api, project, editor):
     new = f"/p/{project.id}/skills/new"
-    refused = editor.post(new, {"text": "---\nname: Mine\ndescription: Typed\n---"})
+    refused = editor.post(new, {"text": "---\ndescription: Typed\n---"})
     assert refused.status_code == 422
-    assert "line 2" in refused.text
+    assert "name" in refused.context["form"].errors.as_text()
     assert "description: Typed" in refused.text
     assert "not both" in editor.post(new, {"text": SKILL, "file": attached(SKILL)}).text
     assert editor.post(new, {"text": SKILL}).status_code == 302

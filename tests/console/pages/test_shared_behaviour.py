@@ -103,5 +103,5 @@ def test_every_icon_that_a_template_names_is_drawn():
     sprite = (settings.ASSETS_DIR / "static/icons.svg").read_text()
     templates = (settings.ASSETS_DIR / "templates").rglob("*.html")
     source = "".join(template.read_text() for template in templates)
-    named = set(re.findall(r'(?:{% icon | icon=)"([\w-]+)"', source))
+    named = set(re.findall(r'(?:{% icon | icon=)"([\w-]+)"(?!\|add)', source))
     assert named <= set(re.findall(r'id="([\w-]+)"', sprite))

@@ -110,7 +110,9 @@ def test_no_key_chooses_between_approve_and_reject(page, visit, api, project):
     expect(page.get_by_text("The request is rejected.")).to_be_visible()
 
 
-def test_folders_are_kept_and_a_namesake_is_replaced_only_when_asked(page, visit, api, tmp_path):
+def test_folders_are_kept_and_a_namesake_is_replaced_only_when_asked(
+    page, visit, api, worker, tmp_path
+):
     base = f"knowledge-bases/{api.post('/knowledge-bases', {'name': 'Help'}, 201)['id']}"
     documents = f"/{base}/documents"
     old = api.post(documents, {"name": "help/billing/index.md", "text": "Old"}, 201)
@@ -119,11 +121,12 @@ def test_folders_are_kept_and_a_namesake_is_replaced_only_when_asked(page, visit
         (tmp_path / "help" / topic / "index.md").write_text(topic)
     visit(base)
     page.locator("#folder").set_input_files(tmp_path / "help")
-    expect(page.locator("#documents")).to_contain_text("help/shipping/index.md")
+    expect(page.get_by_role("link", name="help/shipping/index.md").first).to_be_visible()
     expect(page.get_by_role("button", name="Replace it")).to_be_visible()
     assert api.get(f"{documents}/{old['id']}")["text"] == "Old"
     press(page, "Replace it")
-    expect(page.locator("#uploads").get_by_text("Ready")).to_have_count(2)
+    expect(page.get_by_role("list", name="Uploads")).to_have_count(0)
+    assert api.get(f"{documents}/{old['id']}")["text"] == "billing"
     again = api.post(documents, {"name": old["name"], "text": "Old"}, 201)
     assert (old["replaced"], again["replaced"]) == (False, True)
 

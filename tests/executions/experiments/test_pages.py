@@ -55,8 +55,8 @@ def test_an_execution_becomes_a_case_and_a_bad_check_loses_nothing(api, signed_i
     assert f'value="{test_set["id"]}" selected' in editor.get(url).text
 
     editor.post(f"/p/{api.project.id}{cases}/{case['id']}/edit", {"input": '{"ticket": 8}'})
-    editor.post(url.replace("/new", "/keep"))
-    assert [each["input"] for each in api.get(cases)["data"]] == [{"ticket": 8}, {"ticket": 7}]
+    assert editor.post(url.replace("/new", "/keep")).url.endswith(case["id"])
+    assert [each["input"] for each in api.get(cases)["data"]] == [{"ticket": 8}]
 
     trial = Trial(api, agent=agent)
     editor.post(url, {"holder": trial.id})

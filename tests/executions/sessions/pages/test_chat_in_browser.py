@@ -110,7 +110,7 @@ def test_waiting_is_live_and_keeps_a_half_typed_reason(page, visit, api, model, 
     page.keyboard.type(" risky\n")
 
     expect(page.locator("article pre")).to_contain_text(["second"])
-    expect(page.get_by_role("link", name="Waiting")).to_have_text("Waiting 1")
+    expect(page.get_by_role("link", name="Waiting 1")).to_be_visible()
     assert "Too risky" in model.wait_for_requests(3).tool_results[0]
 
 
