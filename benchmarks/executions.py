@@ -86,8 +86,9 @@ def seed(actor: "Actor", count: int) -> None:
     for number in range(PROFILES):
         Profile.objects.create(project=actor.project, key=f"profile-{number}")
     usage = {"input_tokens": 900, "output_tokens": 150, "cost_usd": "0.0033"}
+    ended = {"status": "COMPLETED", "finished_at": datetime.now(UTC)}
     original = Execution.objects.create(
-        id="exec_0", project=actor.project, model="test/small", definition={}, **usage
+        id="exec_0", project=actor.project, model="test/small", definition={}, **usage, **ended
     )
 
     spread: dict[str, Any] = {"original": original.id, "count": count, "agents": agents}

@@ -31,6 +31,8 @@ _SCRIPTS = "".join(
 )
 _LETTER, _JOINED = r"[\p{L}\p{N}\p{M}]", f"[{_SCRIPTS}ー]"
 _RUN = regex.compile(f"([{_LETTER}--{_JOINED}]+)|([{_LETTER}&&{_JOINED}]+)", regex.V1)
+# The start of a word is slow to look up, and every address would bring `com`.
+_COMPLETE = regex.compile(r"@\S+\.\w+$")
 
 
 class WordsField(SearchVectorField):
@@ -93,13 +95,14 @@ def vector_in(project_id: str, value: Any) -> str:
 
 
 def terms_of(text: str) -> list[str]:
-    """What must all be there. The last word may be the start of one, unless it has a digit."""
+    """What must all be there. The last word may be the start of one."""
     terms, runs = [], _RUN.findall(folded(text))
+    may_go_on = not _COMPLETE.search(text.strip())
     for place, (spaced, joined) in enumerate(runs, start=1):
         if joined:
             terms += list(_pairs(joined)) or [f"{joined}:*"]
         else:
-            is_open = place == len(runs) and len(spaced) >= LEAST_PREFIX
+            is_open = place == len(runs) and len(spaced) >= LEAST_PREFIX and may_go_on
             terms.append(_cut(spaced) + ":*" * (is_open and not regex.search(r"\d", spaced)))
     return list(dict.fromkeys(terms))[:MAX_TERMS]
 

@@ -21,6 +21,7 @@ from executions.models import Execution, Session, Words
 # So many of the newest rows are read for each match that is wanted.
 EXECUTIONS_A_MATCH, WHOLES_A_MATCH = 100, 30
 MOST_READ = 10_000
+READ_ON = 5  # Times as many again, if at the rate so far they would hold the rest.
 FIRST_BATCH, LARGEST_BATCH = 250, 16_000
 
 SAID = """
@@ -28,9 +29,9 @@ SAID = """
     SELECT {id} FROM executions_words WHERE NOT is_final AND vector @@ $1::tsquery
 """
 TITLED = "SELECT id FROM executions_session WHERE words @@ $1::tsquery"
+# The offset keeps the planner from walking all ids in their order.
 NEWEST = """
-    WITH found AS MATERIALIZED ({})
-    SELECT id FROM found WHERE id < $2 AND id <> '' ORDER BY id DESC LIMIT $3
+    SELECT id FROM ({} OFFSET 0) AS found WHERE id < $2 AND id <> '' ORDER BY id DESC LIMIT $3
 """
 AFTER_EVERY_ID = "~"
 
@@ -86,8 +87,11 @@ def newest_ids(
     if not (terms := as_query(text)):
         return []
     each = EXECUTIONS_A_MATCH if rows.model is Execution else WHOLES_A_MATCH
-    edge = next(iter(ids[min(count * each, MOST_READ) :][:1]), "")
-    found = list(ids.filter(_matches(rows.model, terms, titles_only), pk__gt=edge)[:count])
+    window, matching = min(count * each, MOST_READ), _matches(rows.model, terms, titles_only)
+    found, edge = _read(ids, matching, window, count)
+    if edge and len(found) < count <= len(found) * READ_ON:
+        more, edge = _read(ids.filter(pk__lte=edge), matching, window * READ_ON, count - len(found))
+        found += more
     if edge and len(found) < count:
         source = _source(rows.model, titles_only)
         terms = f"{word_for(actor.project.id)} & {terms}"
@@ -96,6 +100,12 @@ def newest_ids(
             if len(found) == count:
                 break
     return found
+
+
+def _read(ids: QuerySet[Any, str], matching: Q, window: int, count: int) -> tuple[list[str], str]:
+    """The first matches among so many rows, and the id after those rows, if there is one."""
+    edge = next(iter(ids[window:][:1]), "")
+    return list(ids.filter(matching, pk__gt=edge)[:count]), edge
 
 
 def _matches(model: type[Any], terms: str, titles_only: bool) -> Q:
