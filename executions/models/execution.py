@@ -183,6 +183,12 @@ class Execution(Usage):
                 name="execution_by_rating",
             ),
             models.Index(
+                fields=["agent", "created_at"],
+                include=["agent_version", "label", "rating"],
+                condition=Q(traffic="live") & ~Q(rating=""),
+                name="execution_rated_by_agent",
+            ),
+            models.Index(
                 fields=["project"],
                 condition=Q(finished_at=None, reserved_usd__isnull=False),
                 name="execution_with_reservation",

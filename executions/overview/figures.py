@@ -12,7 +12,7 @@ from django.db.models import Count, DateTimeField, DurationField, Func, Value
 from django.db.models.functions import Cast
 
 from agents.models import Agent
-from executions.models import Rating, Traffic
+from executions.models import Traffic
 from executions.overview.models import Frequency, Span
 from executions.overview.periods import BEGINNING, Period
 from executions.overview.rollup import BAND_RATIO, FREQUENCY, SUMS_OF_CHOSEN, TALLY
@@ -69,6 +69,8 @@ FREQUENCIES = f"""
     GROUP BY start, version, label, kind, is_new
 """
 
+ADDED_UP = ["executions", "failures", "timed", "seconds", "tokens", "cost", "up", "down"]
+
 
 @dataclass
 class Sums:
@@ -87,16 +89,7 @@ class Sums:
     def of(cls, parts: Iterable[Self]) -> Self:
         total = cls()
         for part in parts:
-            for name in (
-                "executions",
-                "failures",
-                "timed",
-                "seconds",
-                "tokens",
-                "cost",
-                "up",
-                "down",
-            ):
+            for name in ADDED_UP:
                 if (value := getattr(part, name)) is not None:
                     setattr(total, name, (getattr(total, name) or 0) + value)
             total.causes.update(part.causes)
@@ -152,7 +145,7 @@ class Figures:
         groups = defaultdict(list)
         for (start, version), sums in self.cells.items():
             groups[key(start, version)].append(sums)
-        return {name: Sums.of(parts) for name, parts in groups.items()}
+        return {name: Sums.of(cells) if cells[1:] else cells[0] for name, cells in groups.items()}
 
     def by_version(self) -> dict[int, Sums]:
         """The newest first."""
@@ -184,10 +177,8 @@ def figures_of(project_id: str, period: Period, subject: str = "", label: str = 
 def health_of(agent: Agent, period: Period, label: str = "") -> Figures:
     """With ratings, which come too late for the sums."""
     figures = figures_of(agent.project_id, period, agent.id, label)
-    rated = agent.executions.filter(
-        project=agent.project_id,
+    rated = agent.executions.exclude(rating="").filter(
         traffic=Traffic.LIVE,
-        rating__in=Rating.values,
         created_at__gte=period.since,
         created_at__lt=period.until,
         **{"label": label} if label else {},
