@@ -124,11 +124,12 @@ GROUPS = {
     ],
 }
 
-LANDINGS = {
-    Role.OWNER: "agents:list",
-    Role.EDITOR: "agents:list",
-    Role.SUPPORT: "executions:list",
-    Role.AUDITOR: "audit:log",
+# A URL name and its query. An experiment's thousands of trials would bury support's customers.
+LANDINGS: dict[str, tuple[str, dict[str, str]]] = {
+    Role.OWNER: ("agents:list", {}),
+    Role.EDITOR: ("agents:list", {}),
+    Role.SUPPORT: ("executions:list", {"traffic": "live"}),
+    Role.AUDITOR: ("audit:log", {}),
 }
 
 

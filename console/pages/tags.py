@@ -1,6 +1,7 @@
 """The tags that every template has. `docs/developing/extending.md` shows how to use them."""
 
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from django import template
@@ -39,6 +40,7 @@ def script(name: str) -> SafeString:
 
 
 @register.simple_tag(name="icon")
+@cache  # A page may have a hundred.
 def draw(name: str) -> SafeString:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name

@@ -93,7 +93,7 @@ class Filters(forms.Form):
             "user": forms.CharField(label="User", widget=forms.SearchInput),
             "resultStatus": one_of("Result", "Any result", Status.values),
             "errorCode": forms.CharField(label="Cause", widget=causes),
-            "deliveryStatus": one_of("Callback", "Any delivery", DeliveryStatus.values),
+            "deliveryStatus": one_of("Callback", "Any", DeliveryStatus.values),
             "agentId": AgentField(actor.project, "Any agent", archived=True),
             "agentVersion": forms.IntegerField(label="Version", min_value=1),
             "label": forms.CharField(label="Label"),

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from console.access.actions.projects import create_project, rename_project
 from console.access.actor import Actor
@@ -31,7 +32,8 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @project_page(Permission.READ)
 def enter(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return redirect(LANDINGS[actor.role], actor.project.id)
+    name, query = LANDINGS[actor.role]
+    return redirect(reverse(name, args=[actor.project.id], query=query))
 
 
 @login_required

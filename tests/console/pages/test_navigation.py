@@ -21,7 +21,7 @@ def places_of(client, project):
     [
         ("owner", "agents", set()),
         ("editor", "agents", {"Changes", "API keys"}),
-        ("support", "executions", {"Changes", "API keys"}),
+        ("support", "executions?traffic=live", {"Changes", "API keys"}),
         ("auditor", "audit/", {"API keys"}),
     ],
 )
