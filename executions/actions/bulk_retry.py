@@ -17,7 +17,7 @@ from console.validation.shapes import Id, Shape
 from executions.actions.repair import next_attempt, why_not_retryable
 from executions.actions.submit import DEDUPE_WINDOW
 from executions.models import Execution, Status, search
-from executions.models.content import exchanges
+from executions.models.content import Exchange, exchanges
 from executions.models.queries import (
     ExecutionFilter,
     attempts_of,
@@ -25,6 +25,7 @@ from executions.models.queries import (
     visible,
     writing_calls,
 )
+from executions.plans.repeating import by_its_label, on_withdrawn_candidates
 
 MAX_AT_ONCE = 10_000
 BATCH = 500
@@ -94,15 +95,27 @@ def retry_all(*, actor: Actor, ids: list[str], include_writes: bool, dry_run: bo
                 chosen.append(found)
             else:
                 outcome.skipped[id] = found
-        said = {} if dry_run else exchanges(chosen)
-        for previous in chosen:
-            given = said.get(previous.id)
-            attempt = given and next_attempt(previous, given.input, given.extras)
-            outcome.retried[previous.id] = attempt.id if attempt else None
+        _retry_each(chosen, outcome, dry_run)
     if outcome.retried and not dry_run:
         count = len(outcome.retried)
         record(actor, "executions.retried", actor.project, count=count, writes=include_writes)
     return outcome
+
+
+def _retry_each(chosen: list[Execution], outcome: Outcome, dry_run: bool) -> None:
+    withdrawn = on_withdrawn_candidates(chosen)
+    said = exchanges(each for each in chosen if each.id in withdrawn or not dry_run)
+    for previous in chosen:
+        given, instead = said.get(previous.id, Exchange()), None
+        try:
+            if previous.id in withdrawn:
+                instead = by_its_label(previous)
+                given.variables = instead.take(given.variables)
+        except GreenroomError as refusal:
+            outcome.skipped[previous.id] = refusal
+            continue
+        attempt = None if dry_run else next_attempt(previous, given.input, given.extras, instead)
+        outcome.retried[previous.id] = attempt.id if attempt else None
 
 
 def _judged(

@@ -21,6 +21,7 @@ from executions.models.execution import DeliveryStatus
 from executions.models.queries import attempts_of, get_execution
 from executions.models.tree import lock_execution, lock_tree
 from executions.plans.plan import Plan
+from executions.plans.repeating import by_its_label, on_withdrawn_candidates
 
 
 @transaction.atomic
@@ -72,20 +73,23 @@ def retry(*, actor: Actor, execution_id: str, write: AgentExecutionRetryRequest)
     if previous.draft_id:
         actor.require(Permission.RUN_DRAFTS)
     said = exchange_of(previous)
+    instead = by_its_label(previous) if on_withdrawn_candidates([previous]) else None
+    plan = instead or Plan.of(previous)
     extras = Extras(
-        Plan.of(previous).take(said.variables | write.variables),
-        take_again(actor, write.attachments, said.attachments, models=[previous.model]),
+        plan.take(said.variables | write.variables),
+        take_again(actor, write.attachments, said.attachments, models=[plan.model]),
     )
-    return next_attempt(previous, write.input, extras, dispatch=write.dispatch)
+    return next_attempt(previous, write.input, extras, instead, dispatch=write.dispatch)
 
 
 def next_attempt(
-    previous: Execution, input: Any, extras: Extras, *, dispatch: bool = True
+    previous: Execution, input: Any, extras: Extras, instead: Plan | None, *, dispatch: bool = True
 ) -> Execution:
+    kept = {name: getattr(previous, name) for name in KEPT_THROUGH_ATTEMPTS}
     attempt = Execution(
         first_attempt_id=previous.chain_id,
         attempt=previous.attempt + 1,
-        **{name: getattr(previous, name) for name in KEPT_THROUGH_ATTEMPTS},
+        **kept | (instead.model_dump() if instead else {}),
     )
     starting.accept(attempt, input, extras, dispatch=dispatch)
     if callback := callback_of(previous):

@@ -20,6 +20,7 @@ from executions.models.content import exchange_of
 from executions.models.queries import get_execution
 from executions.models.readings import log_work
 from executions.pages.composing.sending import RepeatForm
+from executions.plans.repeating import on_withdrawn_candidates
 
 
 def _done(request: HttpRequest, execution: Execution, message: str) -> HttpResponse:
@@ -30,7 +31,8 @@ def _done(request: HttpRequest, execution: Execution, message: str) -> HttpRespo
 @project_page(Permission.HANDLE_WORK)
 def retry_execution(request: HttpRequest, actor: Actor, execution_id: str) -> HttpResponse:
     execution = get_execution(actor, execution_id)
-    takes_values = bool(execution.setup and execution.setup.get("declared"))
+    is_withdrawn = bool(on_withdrawn_candidates([execution]))
+    takes_values = is_withdrawn or bool(execution.setup and execution.setup.get("declared"))
     form = RepeatForm(posted(request), exchange_of(execution), takes_values=takes_values)
     if form.is_valid():
         with refusals_on(form):
@@ -39,7 +41,8 @@ def retry_execution(request: HttpRequest, actor: Actor, execution_id: str) -> Ht
             return _done(request, attempt, f"Attempt {attempt.attempt} is on its way.")
     if not form.is_bound:
         log_work(actor, [execution])
-    return render_page(request, "executions/retry.html", {"form": form, "execution": execution})
+    context = {"form": form, "execution": execution, "is_withdrawn": is_withdrawn}
+    return render_page(request, "executions/retry.html", context)
 
 
 @project_page(Permission.HANDLE_WORK)

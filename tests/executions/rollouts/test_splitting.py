@@ -190,3 +190,35 @@ def test_the_move_dialog_starts_changes_and_ends_a_rollout(api, project, release
     release.start(percent=5)
     assert editor.post(f"{page}/complete").status_code == 409
     assert api.get(release.label)["version"] == 1
+
+
+def test_a_retry_leaves_a_candidate_that_was_taken_back(api, project, release, signed_in):
+    def stopped(**what):
+        asked = what | {"input": "Hi", "dispatch": False, "outputSchema": {"title": "Reply"}}
+        id = api.post("/executions", asked, 202)["executionId"]
+        api.post(f"/executions/{id}/cancel")
+        return id
+
+    def again(id):
+        attempt = api.post(f"/executions/{id}/retry", {"input": "Hi", "dispatch": False}, 202)
+        return Execution.objects.get(id=attempt["executionId"])
+
+    release.start(percent=50)
+    [user] = release.users_of(2, 1)
+    early, single, many, orphan = (stopped(**release.by_label, user=user) for _ in range(4))
+    pinned = stopped(agentId=release.agent["id"], version=2)
+    assert again(early).agent_version == 2
+    api.request("DELETE", release.path)
+
+    dialog = signed_in("support").get(f"/p/{project.id}/executions/{single}/retry")
+    assert "v2 was taken back" in dialog.text
+    attempt = again(single)
+    assert (attempt.agent_version, attempt.label) == (1, "production")
+    assert attempt.setup["outputSchema"] == {"title": "Reply"}
+    retried = api.post("/executions/bulk-retry", {"executionIds": [many, pinned]}, 202)["retried"]
+    versions = [api.get(f"/executions/{each['executionId']}")["agentVersion"] for each in retried]
+    assert versions == [1, 2]
+
+    api.request("DELETE", release.label)
+    [skipped] = api.post("/executions/bulk-retry", {"executionIds": [orphan]}, 202)["skipped"]
+    assert skipped["code"] == "agent.label_not_found"
