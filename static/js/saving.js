@@ -11,6 +11,7 @@ const POLL_MS = 4000;
 const byId = (id) => document.getElementById(id);
 const form = byId("editor");
 const store = drafts(form.dataset.drafts);
+const SHOWN = `shown:${form.dataset.drafts}`;
 const agentExists = Boolean(byId("sides"));
 const secrets = () => [...form.querySelectorAll("[type=password]")];
 export const draftId = () => form.elements.draft?.value ?? "";
@@ -59,6 +60,7 @@ function show() {
   if (draftId() && draftId() !== shownDraft) {
     shownDraft = draftId();
     setInAddress("draft", shownDraft);
+    sessionStorage.setItem(SHOWN, shownDraft);
     Object.assign(byId("share"), { hidden: false }).dataset.copy = location.origin + draftAddress();
   }
 }
@@ -133,11 +135,19 @@ function forget() {
   keeping = false;
   form.inert = true;
   store.remove();
+  sessionStorage.removeItem(SHOWN);
 }
 
 export async function restore() {
-  // What a closed window left is not put over a draft that somebody's link asked for.
   const asked = new URLSearchParams(location.search).get("draft");
+  const shown = sessionStorage.getItem(SHOWN);
+  sessionStorage.removeItem(SHOWN);
+  // A reload that began during the first save has the address from before the draft existed.
+  if (shown && asked === "new" && performance.getEntriesByType("navigation")[0]?.type === "reload") {
+    setInAddress("draft", shown);
+    return location.reload();
+  }
+  // What a closed window left is not put over a draft that somebody's link asked for.
   const left = await store.find((fields, isOwn) =>
     fields.get("draft") ? !asked || fields.get("draft") === asked : isOwn || !asked);
   if (left) {

@@ -147,6 +147,15 @@ def test_two_windows_keep_their_own_drafts_and_merge(api, agent, window):
     assert api.get(f"/agents/{agent['id']}")["system"] == "ONE\ntwo\nagreed\nfour\nFIVE"
 
 
+def test_a_reload_that_overtakes_the_first_save_finds_its_draft(window):
+    page = window("?draft=new")
+    prompt(page).fill("Typed")
+    expect(page.get_by_text("Draft saved")).to_be_visible()
+    page.evaluate("history.replaceState(null, '', '?draft=new')")  # As it was before the answer.
+    page.reload()
+    expect(prompt(ready(page))).to_have_value("Typed")
+
+
 def test_a_browser_with_no_room_for_the_draft_says_so(window):
     page = window()
     page.evaluate("""() => {
