@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 from agents.labels.models import Rollout, RolloutStatus
 from executions.models import Execution
 from executions.plans.plan import AgentChoice, Plan
+from executions.plans.setup import Setup
 
 
 def on_withdrawn_candidates(executions: Iterable[Execution]) -> set[str]:
@@ -28,6 +29,6 @@ def by_its_label(execution: Execution) -> Plan:
     choice = AgentChoice.model_construct(
         agent_id=str(execution.agent_id),
         label=execution.label,
-        output_schema=Plan.of(execution).output_schema,
+        output_schema=Setup.model_validate(execution.setup).output_schema,
     )
     return Plan.for_agent(execution.project, choice, execution.user or None)
